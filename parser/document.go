@@ -73,7 +73,6 @@ func isWord(name string) bool {
 func outline(text string, opts Options) (*document, error) {
 	d := &document{text: text, conv: opts.Convention, symbols: map[string]*symbol{}}
 	s := d.scanner(unquoted(text))
-	s.skipBlanks()
 	d.conventionLine(&s)
 	d.findStatements(s)
 	if err := d.declareVariables(opts.Vars); err != nil {
@@ -103,6 +102,7 @@ func unquoted(text string) (start, end int) {
 // conventionLine passes a line such as "convention: min", if there is one.
 func (d *document) conventionLine(s *scanner) {
 	line := *s
+	line.skipBlanks()
 	if word, _ := line.longName(); !strings.EqualFold(string(word), "convention") {
 		return
 	}
@@ -122,42 +122,47 @@ func (d *document) conventionLine(s *scanner) {
 	default:
 		line.fail(at, ErrSyntax, "unknown convention", "write convention: max or convention: min")
 	}
-	if !line.skipBlanks() && line.pos < len(line.text) {
+	if line.pos+1 == line.fontEnd {
+		line.pos++
+	}
+	if *s = line; !line.skipBlanks() && line.pos < len(line.text) {
 		line.fail(line.pos, ErrSyntax, "the convention needs a line of its own", "start the expression on the next line")
 	}
-	*s = line
 }
 
 // findStatements starts a statement at each line that begins with a head.
 func (d *document) findStatements(s scanner) {
 	whole := span{s.pos, len(s.text)}
-	lastEquals := strings.LastIndexByte(s.text, '=')
-	for s.pos < lastEquals {
+	s.skipBlanks()
+	first, lastEquals := s.pos, strings.LastIndexByte(s.text, '=')
+	for lineEnd := 0; s.pos < lastEquals; lineEnd = s.nextLine() {
 		ahead := s
-		if st, ok := ahead.head(); ok {
-			if n := len(d.statements); n > 0 {
-				d.statements[n-1].body.end = st.at
-			} else if st.at > whole.start {
-				d.fail(whole.start, ErrSyntax, "this expression has no head, but statements follow it", hintHeads)
-			}
-			d.statements, s = append(d.statements, st), ahead
+		st, ok := ahead.head()
+		if !ok {
+			continue
 		}
-		s.nextLine()
+		if n := len(d.statements); n > 0 {
+			d.statements[n-1].body.end = lineEnd
+		} else if st.at > first {
+			d.fail(first, ErrSyntax, "this expression has no head, but statements follow it", hintHeads)
+		}
+		d.statements, s = append(d.statements, st), ahead
 	}
 	if d.statements == nil {
-		d.statements = []statement{{at: whole.start, body: whole}}
+		d.statements = []statement{{at: first, body: whole}}
 	}
 }
 
-// nextLine moves to the first token of a later line.
-func (s *scanner) nextLine() {
-	for !s.skipBlanks() && s.pos < len(s.text) {
+// nextLine moves to the first token of a later line, and returns where the blanks before it began.
+func (s *scanner) nextLine() (lineEnd int) {
+	for lineEnd = s.pos; !s.skipBlanks() && s.pos < len(s.text); lineEnd = s.pos {
 		if n := strings.IndexAny(s.text[s.pos+1:], "\r\n#\\"); n >= 0 {
 			s.pos += 1 + n
 		} else {
 			s.pos = len(s.text)
 		}
 	}
+	return lineEnd
 }
 
 // head scans let h =, f = or f(x, y) =, and reports whether there is one.

@@ -124,6 +124,9 @@ func (s *scanner) call(name string) {
 	}
 }
 
+// isVariableLetter leaves out the alphabets whose letters pass for Latin ones.
+func isVariableLetter(r rune) bool { return r < utf8.RuneSelf || unicode.Is(unicode.Greek, r) }
+
 // newVariable enters a name that has not been declared, if that is allowed.
 func (s *scanner) newVariable(name string) *symbol {
 	d, start := s.doc, s.tok.start
@@ -136,7 +139,7 @@ func (s *scanner) newVariable(name string) *symbol {
 		}
 		s.fail(start, ErrSyntax, "the variable "+shorten(name, 2*quoteRunes)+" is not declared",
 			"add it to the head or to --vars, which now give ("+shorten(strings.Join(d.allowed, ", "), 60)+")")
-	case letter >= utf8.RuneSelf && !unicode.Is(unicode.Greek, letter):
+	case !isVariableLetter(letter):
 		s.fail(start, ErrSyntax, fmt.Sprintf("unexpected letter %q (%U)", letter, letter), "use Latin or Greek letters, or "+hintDeclare)
 	case strings.Contains(name, "_"):
 		s.fail(start, ErrSyntax, quote(name)+" has several indices, and is not defined", "define it with let, or "+hintDeclare)
