@@ -72,6 +72,24 @@ func Det(rows [][]rat.Rat) rat.Rat {
 	return det
 }
 
+// Cofactors returns, up to one common sign, the matrix of cofactors of an invertible integer matrix.
+// Its row i is orthogonal to every row of the matrix but row i.
+func Cofactors(rows [][]rat.Rat) [][]rat.Rat {
+	n := len(rows)
+	augmented := Matrix(n, 2*n)
+	for i, row := range rows {
+		copy(augmented[i], row)
+		augmented[i][n+i] = rat.Int(1)
+	}
+	e, cofactors := eliminate(augmented), Matrix(n, n)
+	for i, row := range cofactors {
+		for j := range row {
+			row[j] = e.at(j, n+i)
+		}
+	}
+	return cofactors
+}
+
 // Denominator returns the least positive integer whose product with v is an integer vector.
 func Denominator(v []rat.Rat) rat.Rat {
 	lcm := rat.Int(1)
@@ -108,6 +126,15 @@ func Sub(u, v []rat.Rat) []rat.Rat {
 		difference[i] = u[i].Sub(v[i])
 	}
 	return difference
+}
+
+// Neg returns −v.
+func Neg(v []rat.Rat) []rat.Rat {
+	negative := make([]rat.Rat, len(v))
+	for i, x := range v {
+		negative[i] = x.Neg()
+	}
+	return negative
 }
 
 // AddScaled returns u + scale·v.

@@ -47,7 +47,7 @@ func Maximise(ctx context.Context, c []rat.Rat, a [][]rat.Rat, b []rat.Rat) (Sol
 			s.Ray[v] = rat.Int(1)
 		}
 		if d.objective()[col].Sign() < 0 {
-			s.Ray = linalg.Sub(make([]rat.Rat, d.free), s.Ray)
+			s.Ray = linalg.Neg(s.Ray)
 		}
 	}
 	return s, nil
