@@ -133,15 +133,10 @@ func (b *builder) linkCells(p int32) {
 			}
 		}
 	}
-	for i, f := range s.cells {
-		for word, candidates := range s.sharing(i, b.rank-3) {
-			for ; candidates != 0; candidates &= candidates - 1 {
-				k := 64*word + bits.TrailingZeros64(candidates)
-				if g := s.cells[k]; s.meetInRidge(i, k) && (i < len(b.newCells) || !b.areLinked(f, g)) {
-					b.addLink(g, b.addLink(f, link{g, int32(len(b.linksOf(g)))}))
-				}
-			}
-		}
+	if b.rank > 3 {
+		b.linkStar()
+	} else if len(s.cells) == 2 { // two sides of a polygon have grown to meet at p
+		b.join(s.cells[0], s.cells[1])
 	}
 	for _, point := range s.points {
 		s.place[point] = 0
@@ -151,6 +146,23 @@ func (b *builder) linkCells(p int32) {
 		c.points = append(c.points, p)
 	}
 }
+
+// linkStar joins the cells of the star that have come to share a ridge.
+func (b *builder) linkStar() {
+	s := &b.star
+	for i, f := range s.cells {
+		for word, candidates := range s.sharing(i, b.rank-3) {
+			for ; candidates != 0; candidates &= candidates - 1 {
+				k := 64*word + bits.TrailingZeros64(candidates)
+				if g := s.cells[k]; s.meetInRidge(i, k) && (i < len(b.newCells) || !b.areLinked(f, g)) {
+					b.join(f, g)
+				}
+			}
+		}
+	}
+}
+
+func (b *builder) join(f, g int32) { b.addLink(g, b.addLink(f, link{g, int32(len(b.linksOf(g)))})) }
 
 // addLink gives the cell f one more link, and returns the link back.
 func (b *builder) addLink(f int32, to link) link {
@@ -184,7 +196,7 @@ func (s *star) cellAcross(points []int32, except int) int32 {
 // sharing returns the set of cells after cell i that have count or more members in common with it.
 func (s *star) sharing(i, count int) []uint64 {
 	s.common = zeroed(s.common, s.words)
-	for word := i / 64; word < s.words && count > 0; word++ {
+	for word := i / 64; word < s.words; word++ {
 		s.atLeast = zeroed(s.atLeast, count)
 		for _, place := range s.membersOf(i) {
 			holders := s.holders[int(place)*s.words+word]

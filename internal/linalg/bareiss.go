@@ -161,7 +161,7 @@ func (e *elimination) ratio(i, j int) rat.Rat {
 	return rat.New(e.small[i*e.cols+j], e.small[e.pivots[0]])
 }
 
-// Cross returns (a·b − c·d) / divisor, the step of a fraction-free elimination, for a division that is exact.
+// Cross returns (a·b − c·d) / divisor, the step of a fraction-free elimination, for integers that divide exactly.
 func Cross(a, b, c, d, divisor rat.Rat) rat.Rat {
 	a64, okA := a.Int64()
 	b64, okB := b.Int64()

@@ -75,3 +75,30 @@ func TestEchelonAndKernel(t *testing.T) {
 		}
 	})
 }
+
+func TestSpanMatchesEchelon(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m := drawMatrix(t, rapid.IntRange(2, 4).Draw(t, "rows"), 5)
+		m = append(m, linalg.AddScaled(m[0], rat.New(2, 3), m[1]), linalg.Sub(m[len(m)-1], m[0]))
+		var span linalg.Span
+		for _, row := range m {
+			span.Add(row)
+		}
+		if got, want := span.Axes(), linalg.Pivots(m); !slices.Equal(got, want) {
+			t.Fatalf("axes %v, want %v", got, want)
+		}
+	})
+}
+
+func TestLatticeIndexIsGCDOfMinors(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m := drawMatrix(t, 2, 3)
+		for _, row := range m {
+			copy(row, linalg.AddScaled(make([]rat.Rat, 3), linalg.Denominator(row), row))
+		}
+		minor := func(j, k int) rat.Rat { return m[0][j].Mul(m[1][k]).Sub(m[0][k].Mul(m[1][j])) }
+		if got, want := linalg.LatticeIndex(m), rat.GCD(minor(0, 1), minor(0, 2), minor(1, 2)); !got.Equal(want) {
+			t.Fatalf("index %v, want %v", got, want)
+		}
+	})
+}

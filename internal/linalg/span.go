@@ -8,7 +8,7 @@ import (
 
 // A Span is a subspace that grows by one vector at a time. The zero value is the zero subspace.
 type Span struct {
-	rows    [][]rat.Rat // row i is zero at the pivots of the rows before it
+	rows    [][]rat.Rat // integers; row i is zero at the pivots of the rows before it
 	pivots  []int
 	residue []rat.Rat
 }
@@ -16,6 +16,11 @@ type Span struct {
 // Add widens the span to hold v, and reports whether that raised its dimension.
 func (s *Span) Add(v []rat.Rat) bool {
 	s.residue = append(s.residue[:0], v...)
+	if scale := Denominator(v); !scale.Equal(rat.Int(1)) {
+		for j, x := range v {
+			s.residue[j] = x.Mul(scale)
+		}
+	}
 	previous := rat.Int(1)
 	for i, row := range s.rows {
 		pivot, factor := row[s.pivots[i]], s.residue[s.pivots[i]]
