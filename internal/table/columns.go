@@ -1,0 +1,151 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A layout says which columns of the file are read.
+type layout struct {
+	columns     []int
+	names       []string
+	labelColumn int // −1 if there is none
+	notes       []string
+}
+
+// A columnKind is what the first column seems to hold.
+type columnKind uint8
+
+const (
+	columnOfValues columnKind = iota
+	columnOfRowNumbers
+	columnOfText
+)
+
+const (
+	absent   = -1
+	repeated = -2
+)
+
+func (o Options) canonical(name string) string {
+	if o.Canonical != nil {
+		if canonical, err := o.Canonical(name); err == nil {
+			return canonical
+		}
+	}
+	return name
+}
+
+// locate returns the column of each name, or absent or repeated. Letter case matters only where it has to.
+func (o Options) locate(header, names []string) []int {
+	found, taken := slices.Repeat([]int{absent}, len(names)), make([]bool, len(header))
+	for _, key := range []func(string) string{o.canonical, func(name string) string { return strings.ToLower(o.canonical(name)) }} {
+		columns := map[string]int{}
+		for column, name := range header {
+			if name = key(name); taken[column] || name == "" {
+				continue
+			}
+			if _, ok := columns[name]; ok {
+				column = repeated
+			}
+			columns[name] = column
+		}
+		for i, name := range names {
+			if column, ok := columns[key(name)]; ok && found[i] == absent && (column == repeated || !taken[column]) {
+				if found[i] = column; column != repeated {
+					taken[column] = true
+				}
+			}
+		}
+	}
+	return found
+}
+
+// matches counts the wanted names that header has.
+func (o Options) matches(header []string) (n int) {
+	for _, column := range o.locate(header, append(slices.Clip(o.Columns), o.Label)) {
+		if column != absent {
+			n++
+		}
+	}
+	return n
+}
+
+// chooseColumns goes by name if the header has any of the wanted ones, and otherwise by position.
+func chooseColumns(header []string, width int, first columnKind, opts Options) (layout, error) {
+	wanted := append(slices.Clip(opts.Columns), opts.Label)
+	found := opts.locate(header, wanted)
+	if at := slices.Index(found, repeated); at >= 0 {
+		return layout{}, fmt.Errorf("the header has several columns named %s: rename all but one", quote(wanted[at]))
+	}
+	l := layout{columns: found[:len(opts.Columns)], labelColumn: found[len(opts.Columns)]}
+	switch missing := slices.Index(l.columns, absent); {
+	case opts.Columns == nil || missing >= 0 && slices.Max(l.columns) == absent:
+		if err := l.byPosition(header, width, first, opts.Columns); err != nil {
+			return l, err
+		}
+	case missing >= 0:
+		return l, fmt.Errorf("the header (%s) has no column named %s: name one for each of %s, or remove the header to take them in order",
+			list(header), quote(wanted[missing]), list(opts.Columns))
+	}
+	if header != nil {
+		for _, column := range l.columns {
+			l.names = append(l.names, header[column])
+		}
+	}
+	return l, nil
+}
+
+func (l *layout) byPosition(header []string, width int, first columnKind, wanted []string) error {
+	l.columns = make([]int, 0, width)
+	for column := range width {
+		if column != l.labelColumn {
+			l.columns = append(l.columns, column)
+		}
+	}
+	if header != nil && wanted != nil && len(l.columns) > len(wanted) {
+		l.columns = slices.DeleteFunc(l.columns, func(column int) bool { return strings.EqualFold(header[column], "label") })
+	}
+	for len(l.columns) > 1 {
+		column := l.columns[0]
+		if named := header != nil && isIndexName(header[column]); !named && (column > 0 || first == columnOfValues ||
+			first == columnOfRowNumbers && len(l.columns) != len(wanted)+1) {
+			break
+		}
+		l.columns, l.notes = l.columns[1:], append(l.notes, fmt.Sprintf("column %d is taken for an index, and is not read", column+1))
+	}
+	switch {
+	case wanted == nil && len(l.columns) == 0:
+		return errors.New("the table has labels, but no column of numbers")
+	case wanted == nil:
+	case len(l.columns) != len(wanted):
+		return fmt.Errorf("the table has %s of values for %s (%s): give one for each, or a header that names them",
+			count(len(l.columns), "column"), count(len(wanted), "variable"), list(wanted))
+	case header != nil:
+		l.notes = append(l.notes, fmt.Sprintf("the header names none of %s, so the columns are taken in order", list(wanted)))
+	}
+	return nil
+}
+
+func isIndexName(name string) bool {
+	switch name = strings.ToLower(name); name {
+	case "", "#", "id", "idx", "index", "row", "rowid", "...1":
+		return true
+	}
+	return strings.HasPrefix(name, "unnamed: 0")
+}
+
+// list returns the names, or the first few and the last.
+func list(names []string) string {
+	const longest = 8
+	if len(names) > longest {
+		names = slices.Concat(names[:longest-2], []string{"…", names[len(names)-1]})
+	}
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = strings.Trim(quote(name), `"`)
+	}
+	return strings.Join(shown, ", ")
+}
