@@ -41,6 +41,9 @@ func (i Info) String() string {
 		i.Name, float64(i.Memory)/(1<<30), i.Processors, i.Major, i.Minor, i.DriverCUDA)
 }
 
+// hasDPX reports whether the card has Hopper's fused add-max instructions.
+func (i Info) hasDPX() bool { return i.Major >= 9 }
+
 // List describes the machine's cards. If there are none, the error wraps [ErrUnavailable] and says why.
 // The first call starts the driver, which may take a second; until then the package costs nothing.
 func List() ([]Info, error) {

@@ -30,6 +30,7 @@ type stream interface {
 const (
 	blockThreads = 128
 	tileRows     = 64
+	argmaxRows   = 32 // of a tile that keeps indices too
 	tileCols     = 128
 	packSide     = 32
 )
@@ -37,7 +38,7 @@ const (
 // pitch is the length of a packed row of n items: whole 16-byte vectors, for any word size.
 func pitch(n int) int { return ceilDiv(n, 4) * 4 }
 
-// tiles is the number of blocks that cover a result of the given shape.
-func tiles(rows, cols int) int { return ceilDiv(rows, tileRows) * ceilDiv(cols, tileCols) }
+// tiles is the number of tiles of the given height that cover a result of rows × cols.
+func tiles(height, rows, cols int) int { return ceilDiv(rows, height) * ceilDiv(cols, tileCols) }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

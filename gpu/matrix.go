@@ -97,12 +97,17 @@ func (m *Matrix[T]) Mul(ctx context.Context, conv Convention, b *Matrix[T]) (*Ma
 	if m.cols != b.rows {
 		return nil, fmt.Errorf("cannot multiply %d × %d by %d × %d", m.rows, m.cols, b.rows, b.cols)
 	}
-	card, p := m.mem.card, newProduct[T](conv, false, b.rows, b.cols)
+	card := m.mem.card
+	if int64(m.rows)*int64(b.cols) > card.info.Memory/int64(sizeOf[T]()) {
+		return nil, fmt.Errorf("a product of %d × %d: %w", m.rows, b.cols, ErrMemory)
+	}
+	p := newProduct[T](card.info, conv, false, b.rows, b.cols)
 	mem, err := card.newResident(m.rows*b.cols*sizeOf[T](), func(c address) error {
 		job := func(l *lane) {
-			right := l.scratch(p.packedSize(b.cols))
+			left, right := l.scratch(p.packedSize(m.rows)), l.scratch(p.packedSize(b.cols))
+			p.packLeft(l, left, m.mem.addr, m.rows)
 			p.packRight(l, right, b.mem.addr)
-			p.multiply(l, c, 0, p.packLeft(l, m.mem.addr, m.rows), right, m.rows)
+			p.multiply(l, c, 0, left, right, m.rows)
 		}
 		return card.using(func() error {
 			return card.retry(func() error { return card.lanes.run(ctx, job) })
@@ -126,7 +131,8 @@ func (m *Matrix[T]) MulRows(ctx context.Context, conv Convention, c []T, arg []i
 	); err != nil {
 		return err
 	}
-	card, p := m.mem.card, newProduct[T](conv, arg != nil, k, n)
+	card := m.mem.card
+	p := newProduct[T](card.info, conv, arg != nil, k, n)
 	work := batch{rows: rows, moved: (k + n) * sizeOf[T](), scratch: p.depth * p.wordSize}
 	if arg != nil {
 		work.moved += n * sizeOf[int32]()
@@ -142,7 +148,8 @@ func (m *Matrix[T]) MulRows(ctx context.Context, conv Convention, c []T, arg []i
 		}
 		err = card.stream(ctx, work, func(l *lane, lo, hi int) {
 			values, indices := rowsOf(c, n, lo, hi), rowsOf(arg, n, lo, hi)
-			left := p.packLeft(l, l.send(rowsOf(a, k, lo, hi)), hi-lo)
+			left := l.scratch(p.packedSize(hi - lo))
+			p.packLeft(l, left, l.send(rowsOf(a, k, lo, hi)), hi-lo)
 			valuesAt, indicesAt := l.scratch(len(values)), l.scratch(len(indices))
 			p.multiply(l, valuesAt, indicesAt, left, right.addr, hi-lo)
 			l.receive(values, valuesAt)

@@ -94,8 +94,8 @@ func (net *Network) Eval(ctx context.Context, outputs, points []float64) error {
 				if i == last {
 					kernel, y = "output_layer", l.scratch(len(result))
 				}
-				l.launch(kernel, tiles(layer.count, n), []address{y, base + layer.offset, base + layer.thresholds, x},
-					layer.count, n, 1+layer.inputs)
+				l.launch(kernel, tiles(tileRows, layer.count, n),
+					[]address{y, base + layer.offset, base + layer.thresholds, x}, layer.count, n, 1+layer.inputs)
 				x, y = y, x
 			}
 			l.receive(result, x)

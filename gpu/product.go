@@ -8,10 +8,11 @@ type product struct {
 	k, n         int
 	depth        int // packed rows
 	wordSize     int
+	tileRows     int
 }
 
-func newProduct[T Element](conv Convention, argmax bool, k, n int) product {
-	p := product{conv: conv, k: k, n: n, depth: k, wordSize: max(sizeOf[T](), 4)}
+func newProduct[T Element](card Info, conv Convention, argmax bool, k, n int) product {
+	p := product{conv: conv, k: k, n: n, depth: k, wordSize: max(sizeOf[T](), 4), tileRows: tileRows}
 	var word string
 	switch any(T(0)).(type) {
 	case float32:
@@ -22,13 +23,13 @@ func newProduct[T Element](conv Convention, argmax bool, k, n int) product {
 		word = "i32"
 	case int16:
 		word = "i16"
-		if !argmax {
+		if !argmax && card.hasDPX() {
 			word, p.depth = "i16x2", ceilDiv(k, 2)
 		}
 	}
 	p.pack, p.kernel = "pack_"+word, "product_"+word
 	if argmax {
-		p.kernel = "argmax_" + word
+		p.kernel, p.tileRows = "argmax_"+word, argmaxRows
 	}
 	return p
 }
@@ -39,10 +40,8 @@ func (p product) packedSize(items int) int { return p.depth * pitch(items) * p.w
 // packBlocks is the number of blocks that pack so many items to the given depth.
 func packBlocks(items, depth int) int { return ceilDiv(items, packSide) * ceilDiv(depth, packSide) }
 
-func (p product) packLeft(l *lane, a address, rows int) address {
-	dst := l.scratch(p.packedSize(rows))
+func (p product) packLeft(l *lane, dst, a address, rows int) {
 	l.launch(p.pack, packBlocks(rows, p.depth), []address{dst, a, l.rangeAlarm()}, rows, p.k, p.k, 1, int(p.conv))
-	return dst
 }
 
 func (p product) packRight(l *lane, dst, b address) {
@@ -50,5 +49,5 @@ func (p product) packRight(l *lane, dst, b address) {
 }
 
 func (p product) multiply(l *lane, c, arg, left, right address, rows int) {
-	l.launch(p.kernel, tiles(rows, p.n), []address{c, arg, left, right}, rows, p.n, p.depth, int(p.conv))
+	l.launch(p.kernel, tiles(p.tileRows, rows, p.n), []address{c, arg, left, right}, rows, p.n, p.depth, int(p.conv))
 }
