@@ -31,7 +31,7 @@ type builder struct {
 	table                                     []openRidge
 	star                                      star
 
-	made, ties int // how many facets were made, and how many of them were not simplices
+	made, ties int // how many facets were made, and how many times a cell that is not vertical was made or grew
 }
 
 type facet struct {
@@ -141,11 +141,10 @@ func (b *builder) widen(f int32, points []int32, links []link) {
 		c, b.freeCells = b.freeCells[last], b.freeCells[:last]
 	} else {
 		room := 2 * max(len(points), b.rank)
-		c, b.cells = int32(len(b.cells)), append(b.cells, cell{make([]int32, room), make([]link, 2*b.rank)})
+		c, b.cells = int32(len(b.cells)), append(b.cells, cell{points: make([]int32, room), links: make([]link, 2*b.rank)})
 	}
-	b.cells[c] = cell{append(b.cells[c].points[:0], points...), append(b.cells[c].links[:0], links...)}
+	b.cells[c] = cell{points: append(b.cells[c].points[:0], points...), links: append(b.cells[c].links[:0], links...)}
 	b.facets[f].cell, b.facets[f].cofactors = c, false
-	b.ties++
 }
 
 func (b *builder) remove(f int32) {
@@ -181,5 +180,5 @@ var errManyTies = errors.New("too many ties for a random order")
 
 // hasManyTies reports whether a sweep promises to be quicker than going on in random order.
 func (b *builder) hasManyTies() bool {
-	return b.rank > 5 && b.made > 2000 && 8*b.ties > b.made
+	return b.rank > 5 && b.made > 2000 && 32*b.ties > b.made
 }

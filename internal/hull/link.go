@@ -5,8 +5,6 @@ import (
 	"slices"
 )
 
-// The facets that hold the latest point are linked to each other here.
-
 // An openRidge is a ridge of a new simplex, in a hash table where it waits for the simplex across it.
 type openRidge struct {
 	hash  uint32
@@ -65,62 +63,6 @@ func zeroed[T any](s []T, n int) []T {
 	return s
 }
 
-// A star records which of the cells at the latest point hold each point of the visible facets.
-// Apart from the latest point, every new ridge consists of such points.
-type star struct {
-	cells   []int32  // the new ones, then the coplanar ones
-	points  []int32  // of the visible facets
-	place   []int32  // for each point of the hull, one more than its index in points, or 0
-	words   int      // in a set of cells
-	holders []uint64 // a set of cells for each place
-	members []int32  // the places in each cell, back to back
-	starts  []int    // where each cell's members begin
-	common  []uint64 // scratch
-	atLeast []uint64 // scratch
-}
-
-func (s *star) holding(place int32) []uint64 { return s.holders[int(place)*s.words:][:s.words] }
-
-func (s *star) membersOf(i int) []int32 { return s.members[s.starts[i]:s.starts[i+1]] }
-
-func (b *builder) fillStar() {
-	s := &b.star
-	if s.place == nil {
-		s.place = make([]int32, len(b.source))
-	}
-	s.cells, s.points = append(append(s.cells[:0], b.newCells...), b.coplanar...), s.points[:0]
-	for _, f := range b.visible {
-		for _, p := range b.pointsOf(f) {
-			if s.place[p] == 0 {
-				s.points = append(s.points, p)
-				s.place[p] = int32(len(s.points))
-			}
-		}
-	}
-	s.words = (len(s.cells) + 63) / 64
-	s.holders = zeroed(s.holders, (len(s.points)+1)*s.words)
-	s.members, s.starts = s.members[:0], append(s.starts[:0], 0)
-	for i, f := range s.cells {
-		if points := b.pointsOf(f); len(points) > searchRatio*len(s.points) {
-			for _, p := range s.points {
-				if _, found := slices.BinarySearch(points, p); found {
-					s.members = append(s.members, s.place[p])
-				}
-			}
-		} else {
-			for _, p := range points {
-				if place := s.place[p]; place != 0 {
-					s.members = append(s.members, place)
-				}
-			}
-		}
-		s.starts = append(s.starts, len(s.members))
-		for _, place := range s.membersOf(i) {
-			s.holders[int(place)*s.words+i/64] |= 1 << (i % 64)
-		}
-	}
-}
-
 // linkCells gives the cells at p their new neighbours, and adds p to the coplanar ones.
 func (b *builder) linkCells(p int32) {
 	b.fillStar()
@@ -138,6 +80,11 @@ func (b *builder) linkCells(p int32) {
 	} else if len(s.cells) == 2 { // two sides of a polygon have grown to meet at p
 		b.join(s.cells[0], s.cells[1])
 	}
+	for _, f := range s.cells {
+		if !b.isVertical(f) {
+			b.ties++
+		}
+	}
 	for _, point := range s.points {
 		s.place[point] = 0
 	}
@@ -150,16 +97,25 @@ func (b *builder) linkCells(p int32) {
 // linkStar joins the cells of the star that have come to share a ridge.
 func (b *builder) linkStar() {
 	s := &b.star
-	for i, f := range s.cells {
-		for word, candidates := range s.sharing(i, b.rank-3) {
+	for i, f := range s.cells[:len(s.cells)-1] {
+		s.focus(i, b.rank-3)
+		for word, candidates := range s.candidates {
 			for ; candidates != 0; candidates &= candidates - 1 {
 				k := 64*word + bits.TrailingZeros64(candidates)
-				if g := s.cells[k]; s.meetInRidge(i, k) && (i < len(b.newCells) || !b.areLinked(f, g)) {
+				if g := s.cells[k]; (i < len(b.newCells) || !b.areLinked(f, g)) && s.meetsInRidge(k, b.rank-3) {
 					b.join(f, g)
 				}
 			}
 		}
 	}
+}
+
+func (b *builder) areLinked(f, g int32) bool {
+	links := b.linksOf(f)
+	if other := b.linksOf(g); len(other) < len(links) {
+		links, g = other, f
+	}
+	return slices.ContainsFunc(links, func(next link) bool { return next.facet == g })
 }
 
 func (b *builder) join(f, g int32) { b.addLink(g, b.addLink(f, link{g, int32(len(b.linksOf(g)))})) }
@@ -169,64 +125,4 @@ func (b *builder) addLink(f int32, to link) link {
 	c := &b.cells[b.facets[f].cell]
 	c.links = append(c.links, to)
 	return link{f, int32(len(c.links) - 1)}
-}
-
-func (b *builder) areLinked(f, g int32) bool {
-	if len(b.linksOf(f)) > len(b.linksOf(g)) {
-		f, g = g, f
-	}
-	return slices.ContainsFunc(b.linksOf(f), func(next link) bool { return next.facet == g })
-}
-
-// cellAcross returns the one cell that holds all the points but one of a ridge of the horizon.
-func (s *star) cellAcross(points []int32, except int) int32 {
-	for word := 0; ; word++ {
-		common := ^uint64(0)
-		for i, p := range points {
-			if i != except {
-				common &= s.holding(s.place[p])[word]
-			}
-		}
-		if common != 0 {
-			return s.cells[64*word+bits.TrailingZeros64(common)]
-		}
-	}
-}
-
-// sharing returns the set of cells after cell i that have count or more members in common with it.
-func (s *star) sharing(i, count int) []uint64 {
-	s.common = zeroed(s.common, s.words)
-	for word := i / 64; word < s.words; word++ {
-		s.atLeast = zeroed(s.atLeast, count)
-		for _, place := range s.membersOf(i) {
-			holders := s.holders[int(place)*s.words+word]
-			carry := holders
-			for n, set := range s.atLeast {
-				s.atLeast[n], carry = set|carry, set&holders
-			}
-		}
-		s.common[word] = s.atLeast[count-1]
-	}
-	s.common[i/64] &= ^uint64(1) << (i % 64)
-	return s.common
-}
-
-// meetInRidge reports whether no third cell holds all that cells i and k share. If they share enough points
-// for a ridge, no simplex can: those points would be one of its ridges, which only two facets hold.
-func (s *star) meetInRidge(i, k int) bool {
-	if len(s.membersOf(i)) > len(s.membersOf(k)) {
-		i, k = k, i
-	}
-	holders, words, count := s.holders, s.words, 0
-	for word := range words {
-		common := ^uint64(0)
-		for _, place := range s.membersOf(i) {
-			at := int(place) * words
-			common &= holders[at+word] | (holders[at+k>>6]>>(k&63)&1 - 1)
-		}
-		if count += bits.OnesCount64(common); count > 2 {
-			return false
-		}
-	}
-	return true
 }
