@@ -178,7 +178,7 @@ func (b *builder) isVertical(f int32) bool { return b.pointsOf(f)[0] == 0 }
 
 var errManyTies = errors.New("too many ties for a random order")
 
-// hasManyTies reports whether a sweep promises to be quicker than going on in random order.
+// hasManyTies reports whether [boxOrder] promises to be quicker than going on in random order.
 func (b *builder) hasManyTies() bool {
-	return b.rank > 5 && b.made > 2000 && 32*b.ties > b.made
+	return b.rank > 6 && b.made > 2000 && 32*b.ties > b.made
 }

@@ -63,7 +63,7 @@ func build(ctx context.Context, points [][]rat.Rat, heights []rat.Rat) (*Hull, *
 	h := new(Hull)
 	b, err := h.insertAll(ctx, points, heights, scatteredOrder(points), true)
 	if errors.Is(err, errManyTies) {
-		b, err = h.insertAll(ctx, points, heights, sweepOrder(points), false)
+		b, err = h.insertAll(ctx, points, heights, boxOrder(points), false)
 	}
 	switch {
 	case err != nil:

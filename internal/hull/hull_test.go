@@ -172,7 +172,7 @@ func TestOrdersAgree(t *testing.T) {
 			heights = tiedHeights(random, points)
 		}
 		var facets [2][][]int
-		for k, order := range [][]int32{scatteredOrder(points), sweepOrder(points)} {
+		for k, order := range [][]int32{scatteredOrder(points), boxOrder(points)} {
 			h := new(Hull)
 			b, err := h.insertAll(t.Context(), points, heights, order, false)
 			if err != nil {

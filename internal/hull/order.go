@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/tropic/tropic/internal/linalg"
 	"github.com/tropic/tropic/rat"
 )
 
@@ -20,11 +19,31 @@ func identity(n int) []int32 {
 	return order
 }
 
-// sweepOrder is lexicographic. It keeps the partial hulls of a grid about as simple as the whole one,
-// where those of a random sample have far more facets.
-func sweepOrder(points [][]rat.Rat) []int32 {
+// boxOrder grows a box from the middle of the points, by one layer on one side at a time, and fills each
+// layer in the same way. That keeps the partial hulls of a grid about as simple as the whole one, where
+// those of a random sample have far more facets.
+func boxOrder(points [][]rat.Rat) []int32 {
+	dim := len(points[0])
+	steps := make([]int, len(points)*dim) // when the box reaches each coordinate of each point
+	values := make([]rat.Rat, len(points))
+	for j := range dim {
+		for i, p := range points {
+			values[i] = p[j]
+		}
+		slices.SortFunc(values, rat.Rat.Cmp)
+		levels := slices.CompactFunc(values, rat.Rat.Equal)
+		for i, p := range points {
+			level, _ := slices.BinarySearchFunc(levels, p[j], rat.Rat.Cmp)
+			offset := level - (len(levels)-1)/2
+			steps[i*dim+j] = max(2*offset-1, -2*offset)*dim + j
+		}
+	}
+	for point := range slices.Chunk(steps, dim) {
+		slices.Sort(point)
+		slices.Reverse(point)
+	}
 	order := identity(len(points))
-	slices.SortStableFunc(order, func(i, k int32) int { return linalg.Compare(points[i], points[k]) })
+	slices.SortFunc(order, func(i, k int32) int { return slices.Compare(steps[int(i)*dim:][:dim], steps[int(k)*dim:][:dim]) })
 	return order
 }
 
