@@ -19,6 +19,7 @@ import (
 	"github.com/tropic/tropic/internal/plaintext"
 	"github.com/tropic/tropic/netcompile"
 	"github.com/tropic/tropic/netcompile/model/internal/numeric"
+	"github.com/tropic/tropic/netcompile/model/internal/statedict"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/rat"
 )
@@ -66,18 +67,29 @@ func readerFor(path string) reader {
 		return readONNX
 	case ".nnet":
 		return readNNet
+	case ".safetensors":
+		return stateDictReader(statedict.ReadSafetensors)
+	case ".npz":
+		return stateDictReader(statedict.ReadNPZ)
+	case ".pt", ".pth", ".ckpt", ".bin":
+		return stateDictReader(statedict.ReadTorch)
+	case ".h5", ".keras", ".pb", ".tflite", ".pt2", ".pkl", ".joblib":
+		return func([]byte, string, Options) (*Model, error) {
+			return nil, errors.New("this format is not read; convert the model to ONNX, with torch.onnx.export, tf2onnx or skl2onnx")
+		}
 	}
 	return nil
 }
 
-// IsModelFile reports whether path has an extension that [Open] knows, in any case.
+// IsModelFile reports whether path has the extension of a model file, in any case. For some formats,
+// all that [Open] does is say how to convert them.
 func IsModelFile(path string) bool { return readerFor(path) != nil }
 
 // Open reads the model file at path, whose extension gives its format.
 func Open(path string, opts Options) (*Model, error) {
 	read := readerFor(path)
 	if read == nil {
-		return nil, fmt.Errorf("%s: a model file's name ends in .json, .onnx, .nnet, .safetensors, .npz, .pt, .pth or .ckpt", path)
+		return nil, fmt.Errorf("%s: a model file's name ends in .json, .onnx, .nnet, .safetensors, .npz, .pt or .pth", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
