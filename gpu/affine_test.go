@@ -69,6 +69,7 @@ func TestPoly(t *testing.T) {
 	for _, s := range [][4]int{ // terms of F, terms of G, variables, points
 		{1, 0, 0, 3}, {3, 2, 1, 0}, {1, 1, 1, 1}, {5, 0, 2, 127}, {64, 63, 15, 128}, {65, 0, 16, 129}, {66, 130, 31, 5},
 		{1301, 7, 2, 3}, {701, 0, 17, 131}, {131, 67, 3, 1100}, {9, 0, 100, 7},
+		{33, 31, 19, 130}, {97, 1, 66, 33}, {32, 0, 67, 2}, {5, 0, 68, 2},
 	} {
 		for _, conv := range conventions {
 			for _, next := range []func() float64{r.NormFloat64, tied} {
@@ -89,10 +90,26 @@ func TestPolyInManyChunks(t *testing.T) {
 	}
 }
 
+// A failure here leaves results right, but means that polynomials do without the tensor cores.
+func TestTensorCoresAreUsed(t *testing.T) {
+	card := openCard(t)
+	if card.Info().Major != 9 {
+		t.Skip("only Hopper's tensor cores are used")
+	}
+	kernel, err := card.termsKernel(t.Context(), 64)
+	check(t, err)
+	if kernel != tensorTerms {
+		t.Error("the tensor cores' results differ from the plain kernel's")
+	}
+}
+
 // The terms that pad a tile must lose even to very negative ones.
 func TestPaddingNeverWins(t *testing.T) {
 	f := Terms{[]float64{-1e300, -2e300, -1e300}, []float64{1, 1, 1}}
-	checkPoly(t, openCard(t), Max, f, Terms{}, []float64{-1, 0, 1}, 3, 1, 1)
+	card := openCard(t)
+	checkPoly(t, card, Max, f, Terms{}, []float64{-1, 0, 1}, 3, 1, 1)
+	f.Exponents = make([]float64, 3*leastTensorDim)
+	checkPoly(t, card, Max, f, Terms{}, f.Exponents, 3, leastTensorDim, 1)
 }
 
 func TestBadPointsSpareTheOthers(t *testing.T) {
@@ -100,6 +117,13 @@ func TestBadPointsSpareTheOthers(t *testing.T) {
 	points := []float64{1, math.NaN(), 2, inf, 3, -inf, 4}
 	checkPoly(t, card, Max, Terms{[]float64{0, 1}, []float64{2, 1}}, Terms{}, points, len(points), 1, 2)
 	checkNetwork(t, card, randomLayers(seeded(), 1, 3, 2), points, 1, 2)
+
+	const dim = leastTensorDim
+	var wide []float64
+	for _, x := range points {
+		wide = append(wide, slices.Repeat([]float64{x}, dim)...)
+	}
+	checkPoly(t, card, Max, randomTerms(5, dim, seeded().NormFloat64), Terms{}, wide, len(points), dim, 2)
 }
 
 // The bound in the package comment holds against exact arithmetic, on terms that nearly cancel.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 )
 
 // Errors that callers may test for with [errors.Is].
@@ -60,6 +61,8 @@ type Card struct {
 	dev   device
 	lanes lanePool
 	calls sync.WaitGroup // in progress
+
+	tensorAgrees atomic.Pointer[bool] // nil until the tensor cores have been tried
 
 	mu        sync.Mutex
 	closed    bool

@@ -17,6 +17,7 @@ type Poly struct {
 	mem      *resident
 	conv     Convention
 	dim      int
+	kernel   string
 	num, den affine // negated under Min, so that the kernel always takes a maximum
 }
 
@@ -31,6 +32,14 @@ func NewPoly(ctx context.Context, card *Card, conv Convention, dim int, f, g Ter
 	); err != nil {
 		return nil, err
 	}
+	kernel, err := card.termsKernel(ctx, dim)
+	if err != nil {
+		return nil, err
+	}
+	return newPoly(ctx, card, kernel, conv, dim, f, g)
+}
+
+func newPoly(ctx context.Context, card *Card, kernel string, conv Convention, dim int, f, g Terms) (*Poly, error) {
 	sign := 1.0
 	if conv == Min {
 		sign = -1
@@ -41,7 +50,7 @@ func NewPoly(ctx context.Context, card *Card, conv Convention, dim int, f, g Ter
 	if err != nil {
 		return nil, err
 	}
-	return closeWith(&Poly{mem, conv, dim, num, den}, mem), nil
+	return closeWith(&Poly{mem, conv, dim, kernel, num, den}, mem), nil
 }
 
 // Close frees the polynomial, once the calls that are using it have returned. Closing again does nothing.
@@ -97,7 +106,7 @@ func (p *Poly) bestTerms(l *lane, terms affine, x address, n int) winners {
 	tilesPerGroup := ceilDiv(termTiles, wanted)
 	groups := ceilDiv(termTiles, tilesPerGroup)
 	w := winners{l.scratch(groups * n * float64Size), l.scratch(groups * n * sizeOf[int32]()), groups}
-	l.launch("best_terms", groups*pointTiles, []address{w.values, w.indices, p.mem.addr + terms.offset, x},
+	l.launch(p.kernel, groups*pointTiles, []address{w.values, w.indices, p.mem.addr + terms.offset, x},
 		terms.count, n, 1+p.dim, tilesPerGroup)
 	return w
 }

@@ -88,6 +88,27 @@ func TestRepeatedCallsMoveOnlyThePoints(t *testing.T) {
 	}
 }
 
+func TestTensorCoresThatRoundOtherwiseAreNotUsed(t *testing.T) {
+	card, r := openStandin(t), seeded()
+	t.Setenv("STANDIN_BACKWARDS", "1")
+	const n, dim = 50, 32
+	checkPoly(t, card, Max, randomTerms(9, dim, r.NormFloat64), Terms{}, generate(n*dim, r.NormFloat64), n, dim, 1)
+}
+
+// A trial of the tensor cores that could not finish is no verdict on them.
+func TestFailedTrialIsRepeated(t *testing.T) {
+	card := openStandin(t)
+	standin.FailCall(3, true)
+	_, err := card.termsKernel(t.Context(), mostTensorDim)
+	standin.FailCall(0, false)
+	if err == nil {
+		t.Error("the trial survived the driver's failure")
+	}
+	if kernel, err := card.termsKernel(t.Context(), mostTensorDim); kernel != tensorTerms || card.residentCount() > 0 {
+		t.Errorf("then got %q and %v, with %d operands left", kernel, err, card.residentCount())
+	}
+}
+
 func TestReasons(t *testing.T) {
 	openStandin(t)
 	for _, c := range []struct{ setting, value, reason string }{

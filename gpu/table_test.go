@@ -182,19 +182,27 @@ func ordinaryRow[T float32 | float64](t *testing.T, r report, d domain[T], n int
 }
 
 func (r report) polynomials(t *testing.T) {
-	shapes := scaled([][3]int{{2, 70, 130}}, [][3]int{ // variables, terms, points
-		{2, 1e3, 1e6}, {8, 1e4, 1e5}, {64, 1e4, 1e4}, {2, 1e4, 1e7}, {8, 1e4, 1e6}, {32, 1e4, 1e6}, {64, 1e3, 1e6},
+	shapes := scaled([][3]int{{2, 70, 130}, {16, 40, 130}}, [][3]int{ // variables, terms, points
+		{2, 1e3, 1e6}, {8, 1e4, 1e5}, {64, 1e4, 1e4}, {2, 1e4, 1e7}, {8, 1e4, 1e6}, {16, 1e4, 1e6}, {32, 1e4, 1e6}, {64, 1e3, 1e6},
 		{64, 1e4, 1e6}, {784, 1e3, 1e4},
 	})
 	torch := r.torchSeconds(shapes)
 	r.heading("Polynomial evaluation in float64, with the terms on the card, from host points to host values.",
-		"variables", "terms", "points", "tropic, ms", "PyTorch addmm + amax, ms", "speed-up (target 2, to 64 variables)")
+		"variables", "terms", "points", "tropic, ms", "without tensor cores, ms",
+		"PyTorch addmm + amax, ms", "speed-up (target 2, to 64 variables)")
 	for i, s := range shapes {
 		dim, n, random := s[0], s[2], seeded()
 		f, points, values := randomTerms(s[1], dim, random.NormFloat64), generate(n*dim, random.NormFloat64), poisoned[float64](n)
 		p, err := NewPoly(t.Context(), r.card, Max, dim, f, Terms{})
 		check(t, err)
-		ours := r.seconds(t, func() error { return p.Eval(t.Context(), values, nil, nil, points) })
+		eval := func() error { return p.Eval(t.Context(), values, nil, nil, points) }
+		ours, plain := r.seconds(t, eval), ""
+		if p.kernel == tensorTerms {
+			fromTensor := slices.Clone(values)
+			p.kernel = plainTerms
+			plain = fmt.Sprintf("%.2f", r.seconds(t, eval)*1e3)
+			sameBits(t, "the tensor cores", fromTensor, values)
+		}
 		check(t, p.Close())
 		for j := n - 1; j >= 0; j -= n / 100 {
 			if want, _ := bestTerm(Max, f, points[j*dim:][:dim]); values[j] != want {
@@ -205,7 +213,7 @@ func (r report) polynomials(t *testing.T) {
 		if i < len(torch) {
 			versus = fmt.Sprintf("%.2f | %.2f", torch[i]*1e3, torch[i]/ours)
 		}
-		r.row("%d | %d | %d | %.2f | %s", dim, s[1], n, ours*1e3, versus)
+		r.row("%d | %d | %d | %.2f | %s | %s", dim, s[1], n, ours*1e3, plain, versus)
 	}
 }
 

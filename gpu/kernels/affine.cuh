@@ -35,45 +35,54 @@ struct Winner {
     }
 };
 
+// Finalists are the winners that each of the Rivals threads that share a point has found.
+template <int Rivals>
+struct Finalists {
+    double value[Rivals][TileCols];
+    int index[Rivals][TileCols];
+
+    INLINE void enter(int rival, int col, const Winner& winner) {
+        value[rival][col] = winner.value;
+        index[rival][col] = winner.index;
+    }
+
+    // decide writes the best at each of the block's points to its group's row of values and indices.
+    INLINE void decide(const Work<Affine>& work, double* values, int* indices) const {
+        __syncthreads();
+        Winner winner;
+#pragma unroll
+        for (int rival = 0; rival < Rivals; rival++) winner.merge({value[rival][threadIdx.x], index[rival][threadIdx.x]});
+        const int point = work.blockCol() * TileCols + threadIdx.x;
+        if (point >= work.cols) return;
+        const Arg at = Arg(work.blockRow()) * work.cols + point;
+        values[at] = winner.value;
+        indices[at] = winner.index;
+    }
+};
+
 // best_terms finds the best term at each point among each group of tilesPerGroup tiles of terms. The values
 // of the other terms never leave the registers.
 KERNEL(2) best_terms(double* values, int* indices, const double* terms, const double* points, Arg termCount,
                      Arg pointCount, Arg depth, Arg tilesPerGroup) {
+    using T = Tile<Affine>;
     __shared__ union {
         Slab<Affine> slabs[2];
-        struct {
-            double value[ThreadRows][TileCols];
-            int index[ThreadRows][TileCols];
-        } found;
+        Finalists<ThreadRows> finalists;
     } shared;
     const Work<Affine> work{terms, points, int(termCount), int(pointCount), int(depth)};
-    const int group = work.blockRow(), first = group * tilesPerGroup;
-    const int count = min(int(tilesPerGroup), ceilDiv(work.rows, Tile<Affine>::Rows) - first);
+    const int first = work.blockRow() * tilesPerGroup;
+    const int count = min(int(tilesPerGroup), ceilDiv(work.rows, T::Rows) - first);
 
     // Past the last term come −∞ and repeats of earlier terms, and neither can win.
     Winner best[HeldCols];
-    work.sweep(shared.slabs, first, count, [&](const Tile<Affine>& tile) {
-        tile.each([&](int i, int j) { best[j].beat(tile.sum[i][j], tile.firstRow + tile.row(i)); });
+    work.sweep(shared.slabs, first, count, [&](const T& tile) {
+        tile.each([&](int i, int j) { best[j].beat(tile.sum[i][j], tile.firstRow + T::row(i)); });
     });
 
     __syncthreads();
 #pragma unroll
-    for (int j = 0; j < HeldCols; j++) {
-        const int row = Tile<Affine>::threadRow(), col = Tile<Affine>::col(j);
-        shared.found.value[row][col] = best[j].value;
-        shared.found.index[row][col] = best[j].index;
-    }
-    __syncthreads();
-
-    Winner winner;
-#pragma unroll
-    for (int row = 0; row < ThreadRows; row++)
-        winner.merge({shared.found.value[row][threadIdx.x], shared.found.index[row][threadIdx.x]});
-    const int point = work.blockCol() * TileCols + threadIdx.x;
-    if (point < work.cols) {
-        values[group * pointCount + point] = winner.value;
-        indices[group * pointCount + point] = winner.index;
-    }
+    for (int j = 0; j < HeldCols; j++) shared.finalists.enter(T::threadRow(), T::col(j), best[j]);
+    shared.finalists.decide(work, values, indices);
 }
 
 INLINE Winner bestOfGroups(const double* values, const int* indices, Arg groups, Arg pointCount, Arg point) {

@@ -5,3 +5,4 @@
 
 #include "affine.cuh"
 #include "product.cuh"
+#include "tensor.cuh"

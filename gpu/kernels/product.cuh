@@ -54,6 +54,8 @@ struct ArgMaxPlus {
 template <class Code>
 struct PlusTimes : MaxPlus<Code> {
     using Word = typename Code::Word;
+    static constexpr int Unroll = 32 / sizeof(Word);
+
     static INLINE Word start() { return 0; }
     static INLINE void step(Word& sum, Word a, Word b, int) { sum = fma(a, b, sum); }
 };

@@ -30,10 +30,11 @@ struct alignas(16) Vector {
 };
 
 // A Panel is the part of one operand that a tile needs for one slab: Held items for each of Threads.
-template <class Word, int Threads, int Held>
+// Each row ends with Gap unused vectors.
+template <class Word, int Threads, int Held, int Depth = SlabDepth, int Gap = 0>
 struct Panel {
     static constexpr int Len = Vector<Word>::Len, Across = Threads * Held / Len;
-    Vector<Word> vector[SlabDepth][Across];
+    Vector<Word> vector[Depth][Across + Gap];
 
     // fetch starts to copy steps k0 onwards of the items from first. Past the last item it repeats the last
     // vector, so no tile needs a special case until its results are stored.
@@ -43,7 +44,7 @@ struct Panel {
         const Word* src = packed + Arg(k0 + row) * pitch + min(first + v * Len, pitch - Len);
         const int rowsLeft = depth - k0 - row;
 #pragma unroll
-        for (int r = 0; r < SlabDepth; r += RowsAtOnce, src += Arg(RowsAtOnce) * pitch)
+        for (int r = 0; r < Depth; r += RowsAtOnce, src += Arg(RowsAtOnce) * pitch)
             if (r < rowsLeft) __pipeline_memcpy_async(&vector[row + r][v], src, 16);
     }
 

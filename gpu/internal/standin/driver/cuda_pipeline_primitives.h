@@ -1,6 +1,6 @@
 // What the kernels use of CUDA C++, on the CPU. This takes the place of the one header that they include.
 //
-// A block's threads are fibres, and each runs until its next barrier. Blocks run one after another, and
+// A block's threads are fibres, and each warp runs until its next barrier. Blocks run one after another, and
 // alternate the order of their threads, so that a missing barrier changes the result.
 #pragma once
 #include <setjmp.h>
@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #define __global__
@@ -35,6 +36,8 @@ static void require(bool ok, const char* what) {
 // Junk fills memory that nothing has written. In each element type it is large, so it would win a maximum.
 constexpr int Junk = 0x7b;
 
+constexpr unsigned WarpSize = 32;
+
 namespace fibres {
 
 struct Copy {
@@ -45,7 +48,7 @@ struct Copy {
 // Switching is by _longjmp, which unlike swapcontext makes no system call.
 struct Fibre {
     jmp_buf place;
-    bool started, finished;
+    bool started, finished, awaitsWarp;
     std::vector<Copy> begun, committed;
     char stack[64 << 10];
 };
@@ -80,17 +83,28 @@ static void body() {
     setcontext(&context);
 }
 
+// runWarp takes a warp to its next barrier or its end, and returns the number of threads that finished.
+static unsigned runWarp(unsigned first, unsigned threads) {
+    unsigned finished = 0, waiting;
+    do {
+        waiting = 0;
+        for (unsigned t = first; t < first + WarpSize; t++) {
+            resume(blockIdx.x % 2 ? threads - 1 - t : t);
+            waiting += std::exchange(current->awaitsWarp, false);
+            if (!std::exchange(current->finished, false)) continue;
+            require(current->begun.empty() && current->committed.empty(), "a copy was never waited for");
+            finished++;
+        }
+        require(waiting == 0 || waiting == WarpSize, "only part of a warp reached a warp-wide instruction");
+    } while (waiting);
+    return finished;
+}
+
 static void run(unsigned blocks, unsigned threads, const std::function<void()>& f) {
     kernel = &f;
     for (blockIdx.x = 0; blockIdx.x < blocks; blockIdx.x++) {
         for (unsigned finished = 0; finished < threads;) {
-            for (unsigned t = 0; t < threads; t++) {
-                resume(blockIdx.x % 2 ? threads - 1 - t : t);
-                if (!current->finished) continue;
-                require(current->begun.empty() && current->committed.empty(), "a copy was never waited for");
-                current->finished = false;
-                finished++;
-            }
+            for (unsigned first = 0; first < threads; first += WarpSize) finished += runWarp(first, threads);
             require(finished == 0 || finished == threads, "some threads did not reach a barrier");
         }
     }
@@ -99,6 +113,11 @@ static void run(unsigned blocks, unsigned threads, const std::function<void()>& 
 }  // namespace fibres
 
 static void __syncthreads() { fibres::yield(); }
+
+static void __syncwarp() {
+    fibres::current->awaitsWarp = true;
+    fibres::yield();
+}
 
 // An asynchronous copy spoils its destination at once, and arrives as late as it may.
 static void __pipeline_memcpy_async(void* dst, const void* src, size_t size) {
@@ -128,4 +147,19 @@ static int __viaddmax_s32(int a, int b, int c) { return max(int(unsigned(a) + un
 static unsigned __viaddmax_s16x2(unsigned a, unsigned b, unsigned c) {
     auto half = [&](int at) { return unsigned(uint16_t(max(int16_t((a >> at) + (b >> at)), int16_t(c >> at)))) << at; };
     return half(0) | half(16);
+}
+
+// mma.m16n8k4 on doubles: a warp adds the product of a 16 × 4 and a 4 × 8 matrix to a 16 × 8 one.
+static void tensorStep(double (&sum)[4], const double (&a)[2], double b) {
+    static double left[16][4], right[4][8];
+    static bool backwards;
+    const unsigned lane = threadIdx.x % WarpSize, group = lane / 4, member = lane % 4;
+    if (lane == 0) backwards = getenv("STANDIN_BACKWARDS");
+    left[group][member] = a[0], left[group + 8][member] = a[1], right[member][group] = b;
+    __syncwarp();
+    for (int step = 0; step < 4; step++) {
+        const int k = backwards ? 3 - step : step;
+        for (int i = 0; i < 4; i++) sum[i] = fma(left[group + i / 2 * 8][k], right[k][2 * member + i % 2], sum[i]);
+    }
+    __syncwarp();
 }

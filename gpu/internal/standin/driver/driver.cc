@@ -9,6 +9,7 @@
 //	STANDIN_CARDS       0 or 1 (the default)
 //	STANDIN_CAPABILITY  such as 75; by default 90
 //	STANDIN_DRIVER      the CUDA version, such as 11080; by default 13000
+//	STANDIN_BACKWARDS   set, for tensor cores that add their products in the other order
 //	STANDIN_FAULTY      1 for a card that spoils each result that is read from it
 #include <cuda.h>
 #include <sys/mman.h>
@@ -101,7 +102,7 @@ std::map<std::string, Kernel> kernels = {
     K(pack_f32), K(pack_f64), K(pack_i32), K(pack_i16), K(pack_i16x2),
     K(product_f32), K(product_f64), K(product_i32), K(product_i16), K(product_i16x2),
     K(argmax_f32), K(argmax_f64), K(argmax_i32), K(argmax_i16), K(ordinary_f32), K(ordinary_f64),
-    K(pack_points), K(best_terms), K(quotient), K(hidden_layer), K(output_layer),
+    K(pack_points), K(best_terms), K(best_terms_tensor), K(quotient), K(hidden_layer), K(output_layer),
 };
 
 CUresult enqueue(CUstream stream, std::function<void()> work) {
