@@ -97,6 +97,7 @@ func TestTensorCoresThatRoundOtherwiseAreNotUsed(t *testing.T) {
 
 // A trial of the tensor cores that could not finish is no verdict on them.
 func TestFailedTrialIsRepeated(t *testing.T) {
+	t.Setenv("STANDIN_CAPABILITY", "90")
 	card := openStandin(t)
 	standin.FailCall(3, true)
 	_, err := card.termsKernel(t.Context(), mostTensorDim)
