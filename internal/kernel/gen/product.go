@@ -1,0 +1,191 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// rowsOfA walks along the six rows of a tile's left operand, which is read where it lies.
+type rowsOfA struct{ top, bottom, stride reg.Register }
+
+func newRowsOfA(a, stride reg.Register) rowsOfA {
+	r := rowsOfA{clone(a), GP64(), stride}
+	LEAQ(Mem{Base: a, Index: stride, Scale: 2}, r.bottom)
+	ADDQ(stride, r.bottom)
+	return r
+}
+
+// broadcastA loads an entry of a row into every lane. A 16-bit entry is stored twice over, because
+// only broadcasts of 32 bits or more spare the arithmetic units.
+func (v variant) broadcastA(r rowsOfA, row int, dst Op) {
+	src := Mem{Base: []reg.Register{r.top, r.bottom}[row/3]}
+	if row%3 != 0 {
+		src.Index, src.Scale = r.stride, uint8(row%3)
+	}
+	if v.size == 2 {
+		VPBROADCASTD(src, dst)
+	} else {
+		v.broadcast(src, dst)
+	}
+}
+
+// eachRow calls body with the address of each row of a tile.
+func eachRow(first, stride reg.Register, body func(row int, p reg.Register)) {
+	p := clone(first)
+	for row := range tileRows {
+		if row > 0 {
+			ADDQ(stride, p)
+		}
+		body(row, p)
+	}
+}
+
+// storeTile stores acc, turning −0 into +0 so that no result depends on the order of its operands.
+func (v variant) storeTile(acc [][]reg.VecPhysical, c, stride reg.Register, scratch reg.VecPhysical) {
+	zero(scratch)
+	eachRow(c, stride, func(row int, p reg.Register) {
+		for j, r := range acc[row] {
+			if v.float {
+				v.add(scratch, r, r)
+			}
+			VMOVUPS(r, at(p, j*v.width))
+		}
+	})
+}
+
+func (v variant) tile() {
+	arg, _ := v.begin("tile", "k, lda, ldfrom, ldc", "a, b, from, c, zero")
+	f, cols := v.file(), v.pick(4, 2)
+	acc, b, a, sums := f.grid(tileRows, cols), f.take(cols), f.one(), f.take(v.pick(3, 1))
+	eachRow(arg["c"], arg["ldc"], func(_ int, p reg.Register) {
+		for line := 0; line < tileBytes; line += 64 {
+			PREFETCHT0(at(p, line))
+		}
+	})
+	times(tileBytes/(cols*v.width), func() {
+		v.broadcast(at(arg["zero"], 0), a)
+		for _, row := range acc {
+			for _, r := range row {
+				VMOVAPS(a, r)
+			}
+		}
+		rows, pb := newRowsOfA(arg["a"], arg["lda"]), clone(arg["b"])
+		repeat(clone(arg["k"]), func() {
+			for j, r := range b {
+				VMOVUPS(at(pb, j*v.width), r)
+			}
+			for i, row := range acc {
+				v.broadcastA(rows, i, a)
+				for j, r := range row {
+					v.accumulate(a, b[j], sums[j%len(sums)], r)
+				}
+			}
+			advance(max(v.size, 4), rows.top, rows.bottom)
+			advance(tileBytes, pb)
+		})
+		eachRow(arg["from"], arg["ldfrom"], func(row int, p reg.Register) {
+			for j, r := range acc[row] {
+				v.best()(at(p, j*v.width), r, r)
+			}
+		})
+		v.storeTile(acc, arg["c"], arg["ldc"], a)
+		advance(cols*v.width, arg["b"], arg["from"], arg["c"])
+	})
+	end()
+}
+
+func (v variant) argTile() {
+	arg, _ := v.begin("argTile", "k, lda, ldc", "a, b, c, steps, counting")
+	f, cols := v.file(), v.pick(2, 1)
+	acc, steps, b := f.grid(tileRows, cols), f.grid(tileRows, cols), f.take(cols)
+	step, a, mask := f.one(), f.one(), v.mask(f)
+	sum := a
+	if cols > 1 {
+		sum = f.one()
+	}
+	times(tileBytes/(cols*v.width), func() {
+		eachRow(arg["c"], arg["ldc"], func(row int, p reg.Register) {
+			for j := range cols {
+				VMOVUPS(at(p, j*v.width), acc[row][j])
+				zero(steps[row][j])
+			}
+		})
+		rows, pb, counting := newRowsOfA(arg["a"], arg["lda"]), clone(arg["b"]), clone(arg["counting"])
+		repeat(clone(arg["k"]), func() {
+			v.broadcast(at(counting, 0), step)
+			for j, r := range b {
+				VMOVUPS(at(pb, j*v.width), r)
+			}
+			for i, row := range acc {
+				v.broadcastA(rows, i, a)
+				for j, r := range row {
+					v.add(a, b[j], sum)
+					v.better(sum, r, mask)
+					v.best()(sum, r, r)
+					v.choose(mask, step, steps[i][j], steps[i][j])
+				}
+			}
+			advance(max(v.size, 4), rows.top, rows.bottom)
+			advance(v.size, counting)
+			advance(tileBytes, pb)
+		})
+		v.storeTile(acc, arg["c"], arg["ldc"], a)
+		for i, row := range steps {
+			for j, r := range row {
+				VMOVUPS(r, at(arg["steps"], i*tileBytes+j*v.width))
+			}
+		}
+		advance(cols*v.width, arg["b"], arg["c"], arg["steps"])
+	})
+	end()
+}
+
+func (v variant) gather() {
+	arg, _ := v.begin("gather", "n", "index, a, b, c, zero")
+	f := v.file()
+	acc, a, sum := f.take(tileBytes/v.width), f.one(), f.one()
+	for line := 0; line < tileBytes; line += 64 {
+		PREFETCHT0(at(arg["c"], line))
+	}
+	for _, r := range acc {
+		v.broadcast(at(arg["zero"], 0), r)
+	}
+	repeat(arg["n"], func() {
+		row := GP64()
+		MOVWQZX(at(arg["index"], 0), row)
+		SHLQ(U8(8), row) // times tileBytes
+		ADDQ(arg["b"], row)
+		v.broadcast(at(arg["a"], 0), a)
+		for j, r := range acc {
+			v.accumulate(at(row, j*v.width), a, sum, r)
+		}
+		advance(2, arg["index"])
+		advance(v.size, arg["a"])
+	})
+	zero(a)
+	for j, r := range acc {
+		v.best()(at(arg["c"], j*v.width), r, r)
+		if v.float {
+			v.add(a, r, r)
+		}
+		VMOVUPS(r, at(arg["c"], j*v.width))
+	}
+	end()
+}
+
+// peak does nothing but the arithmetic of 24 independent accumulations, n times.
+func (v variant) peak() {
+	arg, _ := v.begin("peak", "n", "x")
+	f := v.file()
+	acc, a, b, sum := f.take(v.pick(24, 12)), f.one(), f.one(), f.one()
+	for _, r := range append(acc, a, b) {
+		v.broadcast(at(arg["x"], 0), r)
+	}
+	repeat(arg["n"], func() {
+		for i := range 24 {
+			v.accumulate(a, b, sum, acc[i%len(acc)])
+		}
+	})
+	end()
+}

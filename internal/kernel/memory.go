@@ -1,0 +1,80 @@
+package kernel
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+// A View is a row-major matrix in someone else's memory.
+type View[T Element] struct {
+	Data               []T
+	Rows, Cols, Stride int
+}
+
+// Dense returns the view of rows that follow one another without gaps.
+func Dense[T Element](data []T, rows, cols int) View[T] { return View[T]{data, rows, cols, cols} }
+
+// Row returns row i.
+func (v View[T]) Row(i int) []T { return v.Data[i*v.Stride:][:v.Cols] }
+
+// Sub returns the part of v with the given corner and size.
+func (v View[T]) Sub(i, j, rows, cols int) View[T] {
+	return View[T]{v.Data[i*v.Stride+j:], rows, cols, v.Stride}
+}
+
+// CopyFrom copies src into the top left of v.
+func (v View[T]) CopyFrom(src View[T]) {
+	for i := range src.Rows {
+		copy(v.Data[i*v.Stride:][:src.Cols], src.Row(i))
+	}
+}
+
+// raw returns the address of v and its stride in bytes.
+func (v View[T]) raw() (first *byte, stride int) {
+	return raw(v.Data, (v.Rows-1)*v.Stride+v.Cols), v.Stride * sizeOf[T]()
+}
+
+// Fill sets every element of x to value.
+func Fill[T any](x []T, value T) {
+	const cached = 4096
+	if len(x) == 0 {
+		return
+	}
+	x[0] = value
+	for done := 1; done < len(x); {
+		done += copy(x[done:], x[:min(done, cached)])
+	}
+}
+
+const lineBytes = 64
+
+// Aligned returns n zeros that start at a cache line, so that no vector of them straddles two.
+func Aligned[T Element](n int) []T {
+	size := sizeOf[T]()
+	x := make([]T, n+lineBytes/size)
+	skip := int(-uintptr(unsafe.Pointer(&x[0]))%lineBytes) / size
+	return x[skip : skip+n : skip+n]
+}
+
+// pools holds spare memory: pools[i] has buffers of 2^i words.
+var pools [bits.UintSize]sync.Pool
+
+// A Scratch is borrowed, aligned memory with arbitrary contents.
+type Scratch[T Element] struct {
+	Data  []T
+	words *[]float64
+}
+
+// Borrow returns room for n elements.
+func Borrow[T Element](n int) Scratch[T] {
+	class := bits.Len(uint(max(n*sizeOf[T]()-1, 0) / 8))
+	words, ok := pools[class].Get().(*[]float64)
+	if !ok {
+		words = new(Aligned[float64](1 << class))
+	}
+	return Scratch[T]{unsafe.Slice((*T)(unsafe.Pointer(&(*words)[0])), n), words}
+}
+
+// Release gives the memory back.
+func (s Scratch[T]) Release() { pools[bits.Len(uint(len(*s.words)-1))].Put(s.words) }
