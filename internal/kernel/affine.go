@@ -63,13 +63,19 @@ type Terms[T Float] struct {
 	dim                 int
 	groups, perGroup    int // the second counts blocks
 	data, minusInfinity []T
+	start               Leaders[T] // before the first group
 }
 
 // NewTerms packs the forms coeffs[i] + (row i of exponents)·x, each multiplied by sign.
 func NewTerms[T Float](level simd.Level, coeffs []float64, exponents View[float64], sign float64, perGroup int) *Terms[T] {
 	t := &Terms[T]{level: level, asm: &assembly[level][kind[T]()][Max], dim: exponents.Cols, perGroup: perGroup}
 	t.groups = split.Ceil(len(coeffs), t.GroupSize())
-	t.data, t.minusInfinity = Aligned[T](t.groups*t.GroupLen()), []T{T(math.Inf(-1))}
+	t.data, t.minusInfinity = Aligned[T](t.groups*t.groupLen()), []T{T(math.Inf(-1))}
+	t.start = make(Leaders[T], LeaderRows*PanelWidth[T]())
+	for _, row := range []int{rowBest, rowSecond, rowRunning, rowLowest} {
+		Fill(t.start.row(row), t.minusInfinity[0])
+	}
+	Fill(t.start.row(rowOne), 1)
 	for i := range t.groups * t.GroupSize() {
 		form := t.data[i/BlockForms*t.blockLen()+i%BlockForms:]
 		if i >= len(coeffs) {
@@ -90,8 +96,10 @@ func (t *Terms[T]) Groups() int { return t.groups }
 // GroupSize returns the number of forms in a group.
 func (t *Terms[T]) GroupSize() int { return t.perGroup * BlockForms }
 
-// GroupLen returns the number of elements that a group takes up.
-func (t *Terms[T]) GroupLen() int { return t.perGroup * t.blockLen() }
+// Bytes returns the size of the packed forms.
+func (t *Terms[T]) Bytes() int { return len(t.data) * sizeOf[T]() }
+
+func (t *Terms[T]) groupLen() int { return t.perGroup * t.blockLen() }
 
 func (t *Terms[T]) blockLen() int { return (t.dim + 1) * BlockForms }
 
@@ -112,14 +120,6 @@ const (
 
 func (l Leaders[T]) row(i int) []T { return l[i*PanelWidth[T]():][:PanelWidth[T]()] }
 
-// Reset readies l for the first group.
-func (l Leaders[T]) Reset() {
-	lowest := T(math.Inf(-1))
-	for i, start := range [LeaderRows]T{lowest, lowest, 0, 0, lowest, 1, lowest} {
-		Fill(l.row(i), start)
-	}
-}
-
 // Best returns the greatest value of any form.
 func (l Leaders[T]) Best() []T { return l.row(rowBest) }
 
@@ -129,9 +129,13 @@ func (l Leaders[T]) Group() []T { return l.row(rowGroup) }
 // Second returns the greatest value in all the other groups.
 func (l Leaders[T]) Second() []T { return l.row(rowSecond) }
 
-// Screen updates l with the groups from lo up to hi, at the points of a panel. Calls must take the groups in order.
+// Screen updates l with the groups from lo up to hi, at the points of a panel.
+// Calls must take the groups in order, and that for group 0 starts l afresh.
 func (t *Terms[T]) Screen(l Leaders[T], panel []T, lo, hi int) {
-	width, terms := PanelWidth[T](), t.data[lo*t.GroupLen():hi*t.GroupLen()]
+	width, terms := PanelWidth[T](), t.data[lo*t.groupLen():hi*t.groupLen()]
+	if lo == 0 {
+		copy(l, t.start)
+	}
 	if t.asm.screen != nil {
 		t.asm.screen(hi-lo, t.perGroup, t.dim, raw(terms, 0), raw(panel, t.dim*width), raw(l, LeaderRows*width))
 		return
@@ -170,7 +174,7 @@ func blockAt[T Float](block, x []T, first, stride int) [BlockForms]T {
 func Values(t *Terms[float64], out []float64, first int, x []float64) {
 	blocks := len(out) / BlockForms
 	if t.asm.values != nil {
-		t.asm.values(blocks, t.dim, raw(t.data[first*t.GroupLen():], blocks*t.blockLen()), raw(x, t.dim), raw(out, 0))
+		t.asm.values(blocks, t.dim, raw(t.data[first*t.groupLen():], blocks*t.blockLen()), raw(x, t.dim), raw(out, 0))
 		return
 	}
 	for b := range blocks {
@@ -182,7 +186,7 @@ func Values(t *Terms[float64], out []float64, first int, x []float64) {
 func Finish(t *Terms[float64], out []float64, groups []float32, points View[float64]) {
 	if n := points.Rows; t.asm.finish != nil {
 		x, ldx := points.raw()
-		t.asm.finish(n, t.perGroup, t.dim, ldx, 8*t.GroupLen(), raw(t.data, 0), x, raw(groups, n), raw(out, n), raw(t.minusInfinity, 1))
+		t.asm.finish(n, t.perGroup, t.dim, ldx, 8*t.groupLen(), raw(t.data, 0), x, raw(groups, n), raw(out, n), raw(t.minusInfinity, 1))
 		return
 	}
 	for p := range points.Rows {

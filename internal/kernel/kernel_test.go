@@ -202,7 +202,6 @@ func testPolynomial[T Float](t *testing.T, level simd.Level, dim int) {
 	packed, precise := NewTerms[T](level, coeffs, exponents, 1, perGroup), NewTerms[float64](level, coeffs, exponents, 1, perGroup)
 	panel, leaders := random[T](r, dim*width), make(Leaders[T], LeaderRows*width)
 	LoadPanel(level, panel, points)
-	leaders.Reset()
 	packed.Screen(leaders, panel, 0, 1)
 	packed.Screen(leaders, panel, 1, packed.Groups())
 	weights, sums := random[T](r, dim), make([]T, width)
