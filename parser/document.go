@@ -134,8 +134,13 @@ func (d *document) conventionLine(s *scanner) {
 func (d *document) findStatements(s scanner) {
 	whole := span{s.pos, len(s.text)}
 	s.skipBlanks()
-	first, lastEquals := s.pos, strings.LastIndexByte(s.text, '=')
-	for lineEnd := 0; s.pos < lastEquals; lineEnd = s.nextLine() {
+	first, equals := s.pos, -1
+	for lineEnd := 0; ; lineEnd = s.nextLine() {
+		if s.pos > equals { // after the last = there is no head to look for
+			if equals = s.pos + strings.IndexByte(s.text[s.pos:], '='); equals < s.pos {
+				break
+			}
+		}
 		ahead := s
 		st, ok := ahead.head()
 		if !ok {

@@ -148,12 +148,12 @@ func TestCircuitMirrorsTheText(t *testing.T) {
 		"max(x) + relu(y) - min(|x|,1)": " max 1; max 2; max 2; min 2;",
 		"let a = (x ⊕ 0)\nlet b = a\nlet c = 2(x ⊕ b)\nf = a": "a max 2;b max 1; max 2;c max 1;",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, u := range parser.MustParse(text).Units() {
-			got += fmt.Sprintf("%s %v %d;", u.Name, u.Op, len(u.Args))
+			fmt.Fprintf(&got, "%s %v %d;", u.Name, u.Op, len(u.Args))
 		}
-		if got != want {
-			t.Errorf("%q has the units %q, want %q", text, got, want)
+		if got.String() != want {
+			t.Errorf("%q has the units %q, want %q", text, &got, want)
 		}
 	}
 }

@@ -50,7 +50,9 @@ func (s *scanner) peek() (r rune, end int) {
 
 // command returns the name after the backslash at s.pos.
 func (s *scanner) command() (name string, end int) {
-	for end = s.pos + 1; isASCIILetter(s.byteAt(end)); end++ {
+	end = s.pos + 1
+	for isASCIILetter(s.byteAt(end)) {
+		end++
 	}
 	if end == s.pos+1 {
 		_, size := utf8.DecodeRuneInString(s.text[end:])
@@ -93,7 +95,7 @@ func (s *scanner) skipBlanks() (broken bool) {
 				return broken
 			}
 		default:
-			if c < utf8.RuneSelf || c == "⊕"[0] && s.byteAt(s.pos+1) == "⊕"[1] { // ASCII, or a circled sign
+			if c < utf8.RuneSelf || s.atCircledSign() {
 				return broken
 			}
 			r, end := s.peek()
@@ -165,12 +167,19 @@ func (s *scanner) enclosed(start int, open, shut byte) (inside string, end int) 
 	return "", 0
 }
 
-// next moves on to the next token.
+// atCircledSign reports whether the next character is in the block of ⊕, ⊗, ⊘ and ⊙, which has no spaces.
+func (s *scanner) atCircledSign() bool { return strings.HasPrefix(s.text[s.pos:], "⊕"[:2]) }
+
+// next moves on to the next token. The commonest characters come first.
 func (s *scanner) next() {
 	from := s.pos
-	broken := s.skipBlanks()
-	s.tok = token{start: s.pos, spaced: s.pos > from, broken: broken}
-	switch c := s.byteAt(s.pos); {
+	s.tok = token{start: from}
+	c := s.byteAt(from)
+	if c <= '&' || c >= '\\' && !isASCIILetter(c) && c != '^' && !s.atCircledSign() { // anything that may start a blank
+		s.tok.broken = s.skipBlanks()
+		s.tok.start, s.tok.spaced, c = s.pos, s.pos > from, s.byteAt(s.pos)
+	}
+	switch {
 	case s.pos == len(s.text):
 		s.tok.kind, s.tok.start = kindEnd, from
 	case isDigit(c):
@@ -179,6 +188,8 @@ func (s *scanner) next() {
 		s.word()
 	case c == '^':
 		s.exponent(s.pos + 1)
+	case strings.HasPrefix(s.text[s.pos:], "⊙"):
+		s.pos, s.tok.kind, s.tok.char = s.pos+len("⊙"), kindTimes, '⊙'
 	case c == '*' && s.byteAt(s.pos+1) == '*':
 		s.exponent(s.pos + 2)
 	default:

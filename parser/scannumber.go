@@ -20,11 +20,11 @@ func (s *scanner) number() {
 	if s.byteAt(s.pos) == '.' && s.byteAt(s.pos+1) != '.' {
 		s.pos = s.digitsEnd(s.pos + 1)
 	}
-	end := s.powerOfTenEnd(s.pos)
-	if end > s.pos {
+	s.tok.text = s.text[start:s.pos]
+	if end := s.powerOfTenEnd(s.pos); end > s.pos {
 		s.doc.noteScientific(s.text[s.pos], start, end)
+		s.pos, s.tok.text = end, strings.Replace(s.text[start:end], "−", "-", 1)
 	}
-	s.pos, s.tok.text = end, strings.Replace(s.text[start:end], "−", "-", 1)
 }
 
 // powerOfTenEnd returns where a suffix such as e-5 at i ends, or i if there is none.
@@ -54,7 +54,10 @@ func (s *scanner) denominator(start int) bool {
 	if end == digits || s.byteAt(end) == '.' && isDigit(s.byteAt(end+1)) || s.powerOfTenEnd(end) > end {
 		return false
 	}
-	s.pos, s.tok.text, s.tok.slashed = end, strings.Replace(s.text[start:end], "//", "/", 1), true
+	if s.tok.text = s.text[start:end]; digits > s.pos+1 {
+		s.tok.text = s.text[start:s.pos] + s.text[s.pos+1:end]
+	}
+	s.pos, s.tok.slashed = end, true
 	return true
 }
 
@@ -102,37 +105,44 @@ func (s *scanner) acceptSign() (negative bool) {
 	return false
 }
 
+// exponentPrefix scans a few opening brackets and at most one ⊙, in any order, and returns what closes them.
+func (s *scanner) exponentPrefix() (closers string) {
+	const most = 4
+	for circled := false; len(closers) < most; {
+		switch {
+		case s.accept('{'):
+			closers = "}" + closers
+		case s.accept('('):
+			closers = ")" + closers
+		case !circled && s.accept('⊙'):
+			circled = true
+		default:
+			return closers
+		}
+	}
+	return closers
+}
+
 // exponent scans the one signed number at pos, with its brackets and its optional ⊙.
 func (s *scanner) exponent(pos int) {
 	s.pos = pos
-	opened, negative := make([]rune, 0, 4), false
+	closers, negative := "", false
 	if !isDigit(s.byteAt(pos)) {
-		for circled := false; len(opened) < cap(opened); {
-			if s.accept('{') {
-				opened = append(opened, '}')
-			} else if s.accept('(') {
-				opened = append(opened, ')')
-			} else if circled || !s.accept('⊙') {
-				break
-			} else {
-				circled = true
-			}
-		}
-		negative = s.acceptSign()
+		closers, negative = s.exponentPrefix(), s.acceptSign()
 		s.skipBlanks()
 	}
 	numberStart := s.pos
 	if c := s.byteAt(s.pos); isDigit(c) || c == '.' && isDigit(s.byteAt(s.pos+1)) {
 		s.number()
-		s.tok.loose = len(opened) == 0
+		s.tok.loose = closers == ""
 	} else if c == '\\' {
 		if name, _ := s.command(); strings.HasSuffix(name, "frac") {
 			s.namedCommand()
 		}
 	}
 	complete := s.tok.kind == kindNumber
-	for i := len(opened) - 1; i >= 0 && complete; i-- {
-		complete = s.accept(opened[i])
+	for _, closer := range closers {
+		complete = complete && s.accept(closer)
 	}
 	switch {
 	case !complete:

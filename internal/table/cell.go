@@ -123,7 +123,7 @@ func (m marks) exact(cell string) (rat.Rat, error) {
 	case err != nil:
 		return x, notANumber(cell)
 	case at >= 0 && m.doubts(cell, strings.IndexAny(cell, ".,")):
-		return x, fmt.Errorf("%s is either a decimal or a number of thousands: write %s0 or %s",
+		return x, fmt.Errorf("%s is either a decimal or a number of thousands: write %s0 for the decimal, or %s",
 			quote(cell), cell, strings.Replace(text, ".", "", 1))
 	}
 	return x, nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A layout says which columns of the file are read.
@@ -15,7 +17,7 @@ type layout struct {
 	notes       []string
 }
 
-// A columnKind is what the first column seems to hold.
+// A columnKind is what a column seems to hold.
 type columnKind uint8
 
 const (
@@ -23,6 +25,34 @@ const (
 	columnOfRowNumbers
 	columnOfText
 )
+
+func kindOfColumn(rows []row, column int) columnKind {
+	var cells []string
+	words, empty := 0, 0
+	for _, row := range rows {
+		cell := ""
+		if column < len(row.fields) {
+			cell = row.fields[column]
+		}
+		first, _ := utf8.DecodeRuneInString(cell)
+		switch {
+		case cell == "":
+			empty++
+		case unicode.IsLetter(first) && !looksNumeric(cell):
+			words++
+		case column > 0:
+			return columnOfValues
+		}
+		cells = append(cells, cell)
+	}
+	switch {
+	case len(rows) >= fewestAsSeries && (countsFrom(0, cells) || countsFrom(1, cells)):
+		return columnOfRowNumbers
+	case len(rows) > 1 && words > 0 && words+empty == len(rows): // in one row alone, a word may be a slip
+		return columnOfText
+	}
+	return columnOfValues
+}
 
 const (
 	absent   = -1
@@ -74,7 +104,7 @@ func (o Options) matches(header []string) (n int) {
 }
 
 // chooseColumns goes by name if the header has any of the wanted ones, and otherwise by position.
-func chooseColumns(header []string, width int, first columnKind, opts Options) (layout, error) {
+func chooseColumns(header []string, width int, sample []row, opts Options) (layout, error) {
 	wanted := append(slices.Clip(opts.Columns), opts.Label)
 	found := opts.locate(header, wanted)
 	if at := slices.Index(found, repeated); at >= 0 {
@@ -83,7 +113,7 @@ func chooseColumns(header []string, width int, first columnKind, opts Options) (
 	l := layout{columns: found[:len(opts.Columns)], labelColumn: found[len(opts.Columns)]}
 	switch missing := slices.Index(l.columns, absent); {
 	case opts.Columns == nil || missing >= 0 && slices.Max(l.columns) == absent:
-		if err := l.byPosition(header, width, first, opts.Columns); err != nil {
+		if err := l.byPosition(header, width, sample, opts.Columns); err != nil {
 			return l, err
 		}
 	case missing >= 0:
@@ -98,27 +128,36 @@ func chooseColumns(header []string, width int, first columnKind, opts Options) (
 	return l, nil
 }
 
-func (l *layout) byPosition(header []string, width int, first columnKind, wanted []string) error {
+func (l *layout) byPosition(header []string, width int, sample []row, wanted []string) error {
 	l.columns = make([]int, 0, width)
 	for column := range width {
 		if column != l.labelColumn {
 			l.columns = append(l.columns, column)
 		}
 	}
-	if header != nil && wanted != nil && len(l.columns) > len(wanted) {
-		l.columns = slices.DeleteFunc(l.columns, func(column int) bool { return strings.EqualFold(header[column], "label") })
+	if header != nil && len(l.columns) > len(wanted) {
+		l.columns = slices.DeleteFunc(l.columns, func(column int) bool {
+			isRemark := kindOfColumn(sample, column) == columnOfText || wanted != nil && strings.EqualFold(header[column], "label")
+			if isRemark {
+				l.notes = append(l.notes, fmt.Sprintf("column %d, %s, is not read", column+1, quote(header[column])))
+			}
+			return isRemark
+		})
 	}
-	for len(l.columns) > 1 {
-		column := l.columns[0]
-		if named := header != nil && isIndexName(header[column]); !named && (column > 0 || first == columnOfValues ||
-			first == columnOfRowNumbers && len(l.columns) != len(wanted)+1) {
-			break
-		}
-		l.columns, l.notes = l.columns[1:], append(l.notes, fmt.Sprintf("column %d is taken for an index, and is not read", column+1))
+	isIndex := func(column int) bool {
+		kind := kindOfColumn(sample, column)
+		return header != nil && isIndexName(header[column]) ||
+			column == 0 && (kind == columnOfText || kind == columnOfRowNumbers && len(l.columns) == len(wanted)+1)
+	}
+	for len(l.columns) > 1 && isIndex(l.columns[0]) {
+		l.columns, l.notes = l.columns[1:], append(l.notes, fmt.Sprintf("column %d is taken for an index, and is not read", l.columns[0]+1))
+	}
+	if wanted == nil && len(l.columns) > 1 && l.columns[0] == 0 && kindOfColumn(sample, 0) == columnOfRowNumbers {
+		l.notes = append(l.notes, "column 1 counts the rows, and is read as data; if it is an index, remove it or head it index")
 	}
 	switch {
 	case wanted == nil && len(l.columns) == 0:
-		return errors.New("the table has labels, but no column of numbers")
+		return errors.New("the table has no column of numbers, apart from any labels")
 	case wanted == nil:
 	case len(l.columns) != len(wanted):
 		return fmt.Errorf("the table has %s of values for %s (%s): give one for each, or a header that names them",

@@ -75,7 +75,7 @@ func newArrayReader(r *bufio.Reader, file *io.SectionReader, opts Options) (*Rea
 		}
 		a.data = &transposer{file: file, rows: rows, width: width, bytes: h.bytes}
 	}
-	l, err := chooseColumns(nil, width, columnOfValues, Options{})
+	l, err := chooseColumns(nil, width, nil, Options{})
 	return &Reader{source: a, layout: l, typ: h.narrowest()}, err
 }
 

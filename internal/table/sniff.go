@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -187,12 +188,14 @@ func (d *dialect) lacksIndexName(header row, data []row, opts Options) bool {
 	if len(header.fields) != d.width-1 {
 		return false
 	}
-	first := firstColumnOf(data)
-	if strings.HasPrefix(data[0].text, `"`) && strings.HasPrefix(header.text, `"`) && !strings.HasSuffix(data[0].text, `"`) || first == columnOfText {
+	first := kindOfColumn(data, 0)
+	isQuoted := header.text[0] == '"'
+	if first == columnOfText || isQuoted && data[0].text[0] == '"' && !strings.HasSuffix(data[0].text, `"`) {
 		return true
 	}
-	// With commas, 1,5 and 2,5 under one name may be decimals.
-	return first == columnOfRowNumbers && d.separator != ',' && (opts.matches(header.fields) > 0 || header.text[0] == ' ' || header.text[0] == '"' || d.separator == '\t' && d.width > 2)
+	// The line may yet be a title. And with commas, 1,5 and 2,5 under one name may be decimals.
+	isHeader := isQuoted || header.text[0] == ' ' || opts.matches(header.fields) > 0 || d.separator == '\t' && d.width > 2
+	return first == columnOfRowNumbers && d.separator != ',' && isHeader
 }
 
 func (d *dialect) setHeader(header row, data []row, opts Options) {
@@ -217,9 +220,10 @@ func (d *dialect) findHiddenHeader(s *splitter, data *[]row, opts Options) error
 			return nil
 		}
 	}
+	endsInLabel := strings.EqualFold(top.fields[len(top.fields)-1], cmp.Or(opts.Label, "label"))
 	switch {
 	case len(rest) == 0 || len(top.fields) != d.width:
-	case d.width > 1 && top.fields[0] == "" && (countsFrom(0, top.fields[1:]) || d.width > fewestAsSeries && countsFrom(1, top.fields[1:])):
+	case endsInLabel, d.width > 1 && top.fields[0] == "" && (countsFrom(0, top.fields[1:]) || d.width > fewestAsSeries && countsFrom(1, top.fields[1:])):
 		d.header, *data = top.fields, rest
 	case countsFrom(0, top.fields) && areAllDecimals(rest):
 		return fmt.Errorf("line %d, %s, is either data or the column numbers that pandas writes as a header: "+
@@ -254,20 +258,4 @@ func areAllDecimals(rows []row) bool {
 		}
 	}
 	return cells >= fewestAsDecimals
-}
-
-func firstColumnOf(rows []row) columnKind {
-	cells := make([]string, 0, len(rows))
-	for _, row := range rows {
-		if len(row.fields) > 0 {
-			cells = append(cells, row.fields[0])
-		}
-	}
-	switch {
-	case len(cells) >= fewestAsSeries && (countsFrom(0, cells) || countsFrom(1, cells)):
-		return columnOfRowNumbers
-	case len(cells) > 1 && !slices.ContainsFunc(cells, func(cell string) bool { return cell == "" || looksNumeric(cell) || !unicode.IsLetter([]rune(cell)[0]) }):
-		return columnOfText
-	}
-	return columnOfValues
 }

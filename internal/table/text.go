@@ -34,7 +34,7 @@ func newTextReader(r io.Reader, opts Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	l, err := chooseColumns(d.header, d.width, firstColumnOf(rows), opts)
+	l, err := chooseColumns(d.header, d.width, rows, opts)
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", d.line, err)
 	}

@@ -79,6 +79,7 @@ func TestOrdinaryFiles(t *testing.T) {
 		"title":             "The 5\" disc,\n\n1.5,-2\n0.1,4000\n7,-inf\n",
 		"title and spaces":  "Values of x in run 5\n1.5 -2\n0.1 4000\n7 -inf\n",
 		"details":           "Exported,2024-01-05\nRows,3\n2024-01-05\nfirst,second\n1.5,-2\n0.1,4000\n7,-inf\n",
+		"remarks":           "a,b,Remarks\n1.5,-2,checked\n0.1,4000,\n7,-inf,see above\n",
 		"code fence":        "```csv\nx,y\n1.5,-2\n0.1,4000\n7,-inf\n```\n",
 		"quote in a remark": "# a \"remark\n1.5,-2\n0.1,4000\n7,-inf\n",
 	} {
@@ -93,6 +94,7 @@ func TestOrdinaryFiles(t *testing.T) {
 		"other columns":  "X,note,y,x,when\n1,\"a, \"\"b\"\"\nc\",-2,1.5,\n2,,4000,0.1,\n3,item 5,-inf,7,today\n",
 		"words and tabs": "name\tx\ty\nitem 1\t1.5\t-2\nitem 2\t0.1\t4000\nitem 3\t7\t-inf\n",
 		"savetxt header": "# y x\n-2,1.5\n4000,0.1\n-inf,7\n",
+		"numbers, label": ",0,1,label\n0,1.5,-2,4\n1,0.1,4000,5\n2,7,-inf,6\n",
 		"bare index":     "0,1.5,-2\n1,0.1,4000\n2,7,-inf\n",
 		"labels":         "p0,p1,label\n1.5,-2,cat\n0.1,4000,dog\n7,-inf,cat\n",
 	} {
@@ -138,7 +140,7 @@ func TestRefusals(t *testing.T) {
 		"x,y\nm,s\n1,2\n":                `line 2, column 1 ("x"): "m" is not a number`,
 		"x,y\n1,5,2\n2,5,3\n3,5,4\n":     "line 2 has 3 columns, and line 1 has 2: a decimal or thousands comma",
 		"x,y\n\"1,234.5\",2\n":           "thousands separators",
-		"x\ty\n1,234\t2\n":               "either a decimal or a number of thousands: write 1,2340 or 1234",
+		"x\ty\n1,234\t2\n":               "either a decimal or a number of thousands: write 1,2340 for the decimal, or 1234",
 		"x;y\n1.234;2,5\n":               "either a decimal or a number of thousands",
 		"x;y\n1.234;2\n":                 "either a decimal or a number of thousands",
 		"0,1\n0.5,1.5\n2.5,3.0\n":        "column numbers that pandas writes",
