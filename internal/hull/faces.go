@@ -21,7 +21,7 @@ func (h *Hull) Faces(ctx context.Context, maxDim int, visit func(Face) bool) err
 		return nil
 	}
 	ray, stopped := len(h.frame.points), false
-	w := walker{facets: h.Facets, rank: h.frame.rank(), tallies: make([]tally, ray+1)}
+	w := walker{facets: h.Facets, upper: h.Upper, rank: h.frame.rank(), tallies: make([]tally, ray+1), sets: make(map[int][]uint64)}
 	w.visit = func(f Face) bool {
 		stopped = !visit(f)
 		return !stopped && ctx.Err() == nil
@@ -58,13 +58,16 @@ func (h *Hull) FVector(ctx context.Context) ([]int, error) {
 // a vertex of that cover is barred, because any face with it and the current face would be above the cover.
 type walker struct {
 	facets  [][]int
+	upper   int
 	rank    int
 	visit   func(Face) bool
 	face    []int
 	tallies []tally
 	levels  []level
 	touched []int // the vertices with a count
-	large   []int // scratch
+
+	sets     map[int][]uint64 // the vertices of the large facets, as bits
+	narrowed []int            // scratch
 }
 
 // A tally describes the facets that hold both one vertex and the current face.
@@ -119,30 +122,10 @@ func (w *walker) climb(dim int, facets []int) bool {
 // covers returns the covers of the current face that have no barred vertex. They are given by the vertices
 // that share a maximal set of facets with the face, and each is in at least the needed number of facets.
 func (w *walker) covers(l *level, facets []int, needed int) []cover {
-	largest := 0
-	for at, f := range facets {
-		if len(w.facets[f]) > len(w.facets[facets[largest]]) {
-			largest = at
-		}
-	}
-	allSimplices := len(w.facets[facets[largest]]) == w.rank-1
-	w.touched = w.touched[:0]
-	for at, f := range facets {
-		if at != largest {
-			w.count(w.facets[f], at, len(w.facets[f]) == w.rank-1, allSimplices)
-		}
-	}
-	large := w.facets[facets[largest]]
-	if needed > 1 && len(large) > searchRatio*len(w.touched) { // a vertex that only this facet holds is of no use
-		slices.Sort(w.touched)
-		w.large = intersect(w.large[:0], w.touched, large)
-		large = w.large
-	}
-	w.count(large, largest, allSimplices, allSimplices)
-
+	w.tally(facets, needed)
 	exact := len(facets) <= 64
 	if l.facets = l.facets[:0]; !exact {
-		w.listFacets(l, facets, largest, large)
+		w.listFacets(l, facets)
 	}
 	w.findHeads(l, needed, exact)
 	l.covers, l.vertices = l.covers[:0], l.vertices[:0]
@@ -171,39 +154,86 @@ func (w *walker) covers(l *level, facets []int, needed int) []cover {
 
 func (l *level) facetsOf(t *tally) []int { return l.facets[t.end-t.count : t.end] }
 
-// count tallies the vertices of the facet at the given position.
-func (w *walker) count(vertices []int, at int, inSimplex, skipBarred bool) {
-	bit := uint64(1) << (at & 63)
-	for _, v := range vertices {
-		t := &w.tallies[v]
-		if t.inFace || skipBarred && t.barred {
+// tally counts the facets of each vertex that may be in a cover. A cover is in an upper facet, and in the
+// needed number of facets in all. So the vertical facets, or else the largest, bring no vertices of their own,
+// and can be searched for the others' instead of read in full.
+func (w *walker) tally(facets []int, needed int) {
+	largest := facets[0]
+	for _, f := range facets {
+		if len(w.facets[f]) > len(w.facets[largest]) {
+			largest = f
+		}
+	}
+	searched := func(f int) bool { return largest >= w.upper && f >= w.upper || f == largest && needed > 1 }
+	skipBarred := len(w.facets[largest]) == w.rank-1 // among simplices, no vertex can rule out another
+	tallies, touched := w.tallies, w.touched[:0]
+	for at, f := range facets {
+		if searched(f) {
 			continue
 		}
-		if t.count == 0 {
-			w.touched = append(w.touched, v)
+		bit, isSimplex := uint64(1)<<(at&63), len(w.facets[f]) == w.rank-1
+		for _, v := range w.facets[f] {
+			if t := &tallies[v]; !t.inFace && (!skipBarred || !t.barred) {
+				if t.count == 0 {
+					touched = append(touched, v)
+				}
+				t.add(bit, isSimplex)
+			}
 		}
-		t.count++
-		t.signature |= bit
-		if inSimplex {
-			t.inSimplex = true
+	}
+	w.touched = touched
+	for at, f := range facets {
+		if searched(f) {
+			for _, v := range w.narrow(f) {
+				if t := &tallies[v]; t.count > 0 {
+					t.add(1<<(at&63), len(w.facets[f]) == w.rank-1)
+				}
+			}
 		}
 	}
 }
 
+func (t *tally) add(bit uint64, isSimplex bool) {
+	t.count++
+	t.signature |= bit
+	if isSimplex {
+		t.inSimplex = true
+	}
+}
+
+// narrow returns vertices of f that include all its touched ones.
+func (w *walker) narrow(f int) []int {
+	vertices := w.facets[f]
+	if len(vertices) <= max(2*len(w.touched), len(w.tallies)/256, 32) {
+		return vertices
+	}
+	set := w.sets[f]
+	if set == nil {
+		set = make([]uint64, len(w.tallies)/64+1)
+		for _, v := range vertices {
+			set[v/64] |= 1 << (v % 64)
+		}
+		w.sets[f] = set
+	}
+	w.narrowed = slices.Grow(w.narrowed[:0], len(w.touched))[:len(w.touched)]
+	kept, end := w.narrowed, 0
+	for _, v := range w.touched {
+		kept[end] = v
+		end += int(set[v>>6] >> (v & 63) & 1)
+	}
+	return kept[:end]
+}
+
 // listFacets writes out the facets of each touched vertex.
-func (w *walker) listFacets(l *level, facets []int, largest int, large []int) {
+func (w *walker) listFacets(l *level, facets []int) {
 	var total int32
 	for _, v := range w.touched {
 		t := &w.tallies[v]
 		t.end, total = total, total+t.count
 	}
 	l.facets = slices.Grow(l.facets, int(total))[:total]
-	for at, f := range facets {
-		vertices := w.facets[f]
-		if at == largest {
-			vertices = large
-		}
-		for _, v := range vertices {
+	for _, f := range facets {
+		for _, v := range w.narrow(f) {
 			if t := &w.tallies[v]; t.count > 0 {
 				l.facets[t.end] = f
 				t.end++
