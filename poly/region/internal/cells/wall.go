@@ -1,0 +1,133 @@
+package cells
+
+import (
+	"math"
+
+	"github.com/tropic/tropic/poly/region/internal/forms"
+	"github.com/tropic/tropic/rat"
+)
+
+// tests names one word of a table's rows.
+type tests struct {
+	table  *forms.Table
+	word   int
+	origin []int32 // the plan's row for each bit
+	winner int32   // in a choice, the row from which those are subtracted; otherwise noRival
+}
+
+func (t *tests) row(bit int) int { return t.word*forms.WordRows + bit }
+
+func (t *tests) test(bit int) test {
+	if t.winner == noRival {
+		return test{t.origin[bit], noRival}
+	}
+	return test{t.winner, t.origin[bit]}
+}
+
+// A wall is a hyperplane on the path to the current cell. The first ones belong to the domain. Any other
+// crossed the inside of the cell that it split, so no two are the same hyperplane.
+type wall struct {
+	form        []float64
+	slack, norm float64
+	length      float64 // at least the 2-norm of the exact form, in an integral plan
+	side        float64 // ±1: the sign of the form inside the current cell
+	test        test
+	depth       int       // of the cell that it split
+	parent      cell      // that cell
+	exact       []rat.Rat // nil until needed
+}
+
+// addDomainWalls adds 1 ± yⱼ ≥ 0 for a box. All of space has y₀ ≥ 0 instead, and then yⱼ = 0 for each j, which is
+// no wall but pins down the vertices until some unit cuts the line along that axis.
+func (w *walker) addDomainWalls() {
+	add := func(constant float64, axis int, slope float64) {
+		form := make([]float64, w.dim)
+		form[0] = constant
+		form[axis] += slope
+		norm := constant + math.Abs(slope)
+		w.walls = append(w.walls, wall{form: form, slack: w.bounds.gamma * norm, norm: norm, length: math.Sqrt(norm), side: 1})
+	}
+	for axis := range w.dim {
+		switch {
+		case !w.domain.boxed:
+			add(0, axis, 1)
+		case axis > 0:
+			add(1, axis, 1)
+			add(1, axis, -1)
+		}
+	}
+	w.domainWalls = len(w.walls)
+}
+
+// setWall makes a test wall number i, which splits the cell parent.
+func (w *walker) setWall(i int, parent cell, t *tests, bit int) *wall {
+	if i == len(w.walls) {
+		w.walls = append(w.walls, wall{form: make([]float64, w.dim)})
+	}
+	wl, row := &w.walls[i], t.row(bit)
+	t.table.Row(wl.form, row)
+	wl.slack, wl.norm = t.table.Slacks()[row], t.table.Norms()[row]
+	wl.test, wl.depth, wl.parent = t.test(bit), w.depth, parent
+	if wl.exact != nil {
+		wl.exact = nil
+	}
+	if w.integral {
+		wl.length = math.Sqrt(dot(wl.form, wl.form)) + 2*wl.slack
+	}
+	return wl
+}
+
+func dot(a, b []float64) (sum float64) {
+	b = b[:len(a)]
+	for i, x := range a {
+		sum += x * b[i]
+	}
+	return sum
+}
+
+// exactWall returns the integer form of wall i, before its side is applied.
+func (w *walker) exactWall(i int) []rat.Rat {
+	wl := &w.walls[i]
+	if wl.exact == nil {
+		var ok bool
+		if wl.exact, ok = rounded(wl.form, wl.slack, w.integral || i < w.domainWalls); !ok {
+			wl.exact = w.backward.form(w.Plan, w.pattern(), wl.test)
+		}
+	}
+	return wl.exact
+}
+
+// inward returns the integer form of wall i that is positive inside the current cell.
+func (w *walker) inward(i int) []rat.Rat {
+	form := make([]rat.Rat, w.dim)
+	for c, x := range w.exactWall(i) {
+		form[c] = x.Mul(rat.Int(int64(w.walls[i].side)))
+	}
+	return form
+}
+
+// isRoundable reports whether a form is known to be integral, with floats near enough to tell which it is.
+// The slack is at least u times the norm, so such a form also fits an int64.
+func isRoundable(slack float64, integral bool) bool { return integral && slack < 0.25 }
+
+func rounded(form []float64, slack float64, integral bool) ([]rat.Rat, bool) {
+	if isRoundable(slack, integral) {
+		exact := make([]rat.Rat, len(form))
+		for c, x := range form {
+			exact[c] = rat.Int(int64(math.Round(x)))
+		}
+		return exact, true
+	}
+	return nil, false
+}
+
+// isInside reports whether the walls from … to−1 are certainly positive at a point within radius of y.
+func (w *walker) isInside(y []float64, radius float64, from, to int) bool {
+	for i := from; i < to; i++ {
+		if wl := &w.walls[i]; wl.side*dot(wl.form, y) > forms.Tolerance(wl.slack, wl.norm, radius) {
+			continue
+		}
+		return false
+	}
+	return true
+}

@@ -1,0 +1,167 @@
+package region
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/tropic/tropic/poly/region/internal/cells"
+)
+
+// A partition says which activation regions make up each linear region.
+type partition struct {
+	*survey
+	sets unionFind
+}
+
+var errOtherOrder = errors.New("the regions are not those that were surveyed")
+
+func (w *walk) partition(ctx context.Context) (*partition, error) {
+	tasks, err := w.surveyTasks(ctx, func(int) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return w.join(ctx, tasks)
+}
+
+// join takes an exact look at the regions whose maps may be equal, and joins those that share a facet and a map.
+func (w *walk) join(ctx context.Context, tasks []taskSurvey) (*partition, error) {
+	s, sketches := newSurvey(w, tasks)
+	if len(sketches) > math.MaxInt32 {
+		return nil, fmt.Errorf("%w: at most %d can be joined into linear regions", ErrLimit, math.MaxInt32)
+	}
+	p := &partition{survey: s}
+	candidates, found := overlapping(sketches)
+	if !found {
+		return p, nil
+	}
+	facets := newFacetMatcher(func(a, b int) { p.sets.union(a, b) })
+	return p, s.revisit(ctx, cells.Outputs|cells.Facets, candidates, func() revisitor {
+		m := facets.local()
+		var label []byte
+		return revisitor{end: m.endTask, visit: func(id int, c *cells.Cell) error {
+			label = label[:0]
+			for i := range w.Circuit().Outputs() {
+				label = c.AppendOutput(label, i)
+			}
+			for f := range c.Facets {
+				m.offer(id, f, label)
+			}
+			return nil
+		}}
+	})
+}
+
+func (p *partition) counts() Counts {
+	counts := Counts{Activation: int64(len(p.traces))}
+	open := p.unboundedSets()
+	for id := range p.traces {
+		if p.sets.find(id) == id {
+			if counts.Linear++; !open[id] {
+				counts.BoundedLinear++
+			}
+		}
+	}
+	return counts
+}
+
+// unboundedSets marks the first member of each unbounded linear region.
+func (p *partition) unboundedSets() []bool {
+	open := make([]bool, len(p.traces))
+	for id, t := range p.traces {
+		if t&unbounded != 0 {
+			open[p.sets.find(id)] = true
+		}
+	}
+	return open
+}
+
+// labels numbers the linear regions from 0, in order of their first members, and returns each region's number.
+func (p *partition) labels() (labels []int32, count int) {
+	labels = make([]int32, len(p.traces))
+	for id := range labels {
+		if first := p.sets.find(id); first == id {
+			labels[id] = int32(count)
+			count++
+		} else {
+			labels[id] = labels[first]
+		}
+	}
+	return labels, count
+}
+
+// A unionFind keeps sets of integers, each named by its least member. It holds how far back each member's
+// parent is, so that the zero value has every integer on its own.
+type unionFind []int32
+
+func (u unionFind) find(i int) int {
+	for i < len(u) && u[i] != 0 {
+		u[i] += u[i-int(u[i])]
+		i -= int(u[i])
+	}
+	return i
+}
+
+// union reports whether a and b were in different sets.
+func (u *unionFind) union(a, b int) bool {
+	a, b = u.find(a), u.find(b)
+	a, b = min(a, b), max(a, b)
+	*u = append(*u, make([]int32, max(0, b+1-len(*u)))...)
+	(*u)[b] = int32(b - a)
+	return a != b
+}
+
+// A facetMatcher pairs the regions on the two sides of a facet. It holds only facets still unmatched.
+type facetMatcher struct {
+	mutex   sync.Mutex
+	waiting map[string]int32 // facets between tasks
+	matched func(a, b int)   // called under the mutex
+}
+
+func newFacetMatcher(matched func(a, b int)) *facetMatcher {
+	return &facetMatcher{waiting: map[string]int32{}, matched: matched}
+}
+
+// A localMatcher is one goroutine's side of a facetMatcher.
+type localMatcher struct {
+	shared  *facetMatcher
+	waiting map[string]int32
+	pairs   [][2]int32
+	key     []byte
+}
+
+func (m *facetMatcher) local() *localMatcher {
+	return &localMatcher{shared: m, waiting: map[string]int32{}}
+}
+
+// offer matches a facet of region id with its other side, if that comes with the same label.
+func (m *localMatcher) offer(id int, f *cells.Facet, label []byte) {
+	if !f.Inner() {
+		return
+	}
+	m.key = append(f.AppendKey(m.key[:0]), label...)
+	waiting := m.waiting
+	if !f.WithinTask() {
+		m.shared.mutex.Lock()
+		defer m.shared.mutex.Unlock()
+		waiting = m.shared.waiting
+	}
+	if other, ok := waiting[string(m.key)]; ok {
+		m.pairs = append(m.pairs, [2]int32{other, int32(id)})
+		delete(waiting, string(m.key))
+	} else {
+		waiting[string(m.key)] = int32(id)
+	}
+}
+
+func (m *localMatcher) endTask() {
+	m.shared.mutex.Lock()
+	defer m.shared.mutex.Unlock()
+	for _, pair := range m.pairs {
+		m.shared.matched(int(pair[0]), int(pair[1]))
+	}
+	m.pairs = m.pairs[:0]
+	clear(m.waiting)
+}
