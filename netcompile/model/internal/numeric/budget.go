@@ -13,7 +13,7 @@ import (
 // Limits, chosen so that loading stays within about 2 GB.
 const (
 	MaxBytes   = 1 << 28 // in a file, and in all that an archive expands to
-	MaxNumbers = 1 << 25 // weights and intermediate values in one model
+	MaxNumbers = 25_000_000 // weights and intermediate values in one model
 	MaxInputs  = 1 << 20
 	MaxRank    = 16
 )

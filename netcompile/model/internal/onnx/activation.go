@@ -174,19 +174,21 @@ func (c *call) compare() (*tensor, error) {
 	return difference.under(&veil{kind: condition, node: c.node}), nil
 }
 
-// where runs Where. On a condition d > 0 it is continuous if its branches differ by a multiple k·d,
-// and is then their maximum for k > 0 and their minimum for k < 0.
-func (c *call) where() (*tensor, error) {
-	all, err := c.broadcast(nil, c.in[:3]...)
+func (c *call) where() (*tensor, error) { return c.selection(c.in[0], c.in[1], c.in[2]) }
+
+// selection returns yes where the test holds, and no elsewhere. On a condition d > 0 that is continuous if they
+// differ by a multiple k·d, and is then their maximum for k > 0 and their minimum for k < 0.
+func (c *call) selection(test, yes, no *tensor) (*tensor, error) {
+	all, err := c.broadcast(nil, test, yes, no)
 	if err != nil {
 		return nil, err
 	}
-	test, yes, no := all[0], all[1], all[2]
+	test, yes, no = all[0], all[1], all[2]
 	if !test.isConstant() && !test.is(condition) {
 		return nil, errJump
 	}
 	forms := make([]poly.Affine, test.size())
-	for i := range forms {
+	for i := 0; i < len(forms) && c.err == nil; i++ {
 		switch d := test.form(i); {
 		case !test.isConstant():
 			forms[i] = c.choose(d, yes.form(i), no.form(i))

@@ -221,3 +221,18 @@ func (c *call) perAxis(parameter, x *tensor) (*tensor, error) {
 	}
 	return c.take(parameter, axis, blocks)
 }
+
+// trilu keeps the upper or lower triangle of each matrix.
+func (c *call) trilu() (*tensor, error) {
+	x, diagonal, upper := c.in[0], append(c.intsArg(1, "k", nil), 0)[0], c.intAttr("upper", 1) != 0
+	if len(x.shape) < 2 {
+		return nil, fmt.Errorf("the shape %v holds no matrix", x.shape)
+	}
+	matrix := rowsOf(x)
+	return c.mapForms(x, func(i int, a poly.Affine) poly.Affine {
+		if above := i%matrix.length - i/matrix.length%matrix.count; above == diagonal || above > diagonal == upper {
+			return a
+		}
+		return poly.Affine{}
+	}), nil
+}

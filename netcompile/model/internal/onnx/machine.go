@@ -17,6 +17,9 @@ var errNotLinear = errors.New("not piecewise linear")
 type machine struct {
 	model     *modelProto
 	dir       string
+	batch int
+	pass pass
+	weights int // a bound on those made so far
 	builder   *poly.Builder
 	budget    numeric.Budget
 	lastLayer []poly.Affine
@@ -81,10 +84,14 @@ func (m *machine) unit(op poly.Convention, args ...poly.Affine) poly.Affine {
 	if m.err != nil {
 		return poly.Affine{}
 	}
+	cost := numeric.UnitCost + len(args)
 	if slices.ContainsFunc(args, isForeign) {
+		if m.pass == survey {
+			m.fail(m.budget.Spend(cost / m.batch))
+		}
 		return foreign
 	}
-	m.fail(m.budget.Spend(numeric.UnitCost + len(args)))
+	m.fail(m.budget.Spend(cost))
 	return m.builder.Unit(poly.Unit{Op: op, Args: args})
 }
 
@@ -129,19 +136,33 @@ func (m *machine) settle(t *tensor) {
 	}
 }
 
+// A pass is one way of running a graph. A convolutional network can be far larger than its file, so a large
+// one is first surveyed, which counts its weights without making them.
+type pass int
+
+const (
+	trial  pass = iota // stops with errLarge once the circuit is large
+	survey             // every value is foreign
+	full
+)
+
+const largeCircuit = 1 << 21
+
+var errLarge = errors.New("the circuit is large")
+
 // afford checks, before the work starts, that the weights of count sums over x will fit the budget.
 func (m *machine) afford(x *tensor, count, terms int) error {
-	own := 0
-	for _, form := range x.forms {
-		if !isForeign(form) {
-			own++
-		}
+	if !x.isConstant() {
+		count /= m.batch
 	}
-	if x.isConstant() {
-		return cmp.Or(m.budget.Afford(count, terms), m.budget.Spend(count*terms)) // no weights will show this work
+	if err := m.budget.Afford(count, terms); err != nil {
+		return err
 	}
-	if own > 0 {
-		return m.budget.Afford(count/(len(x.forms)/own), terms)
+	if x.isConstant() || m.pass == survey {
+		return m.budget.Spend(count * terms) // no weights will show this work
+	}
+	if m.weights += count * terms; m.pass == trial && m.weights > largeCircuit {
+		return errLarge
 	}
 	return nil
 }

@@ -81,10 +81,23 @@ func batchOf(inputs []valueProto) int {
 	return inputs[0].shape[0]
 }
 
-// interpret runs the graph on a batch whose first sample is the circuit's variables.
 func interpret(model *modelProto, dir string, inputs []valueProto, batch int) (*Result, error) {
-	m := &machine{model: model, dir: dir}
-	count := 0
+	run := func(p pass) (*Result, error) {
+		return (&machine{model: model, dir: dir, batch: batch, pass: p}).runModel(inputs)
+	}
+	result, err := run(trial)
+	if !errors.Is(err, errLarge) {
+		return result, err
+	}
+	if _, err := run(survey); err != nil {
+		return nil, err
+	}
+	return run(full)
+}
+
+// runModel runs the graph on a batch whose first sample is the circuit's variables. A survey gives no result.
+func (m *machine) runModel(inputs []valueProto) (*Result, error) {
+	model, batch, count := m.model, m.batch, 0
 	for _, input := range inputs {
 		size, err := m.reserve(input.shape)
 		if err != nil {
@@ -101,7 +114,9 @@ func interpret(model *modelProto, dir string, inputs []valueProto, batch int) (*
 	var names []string
 	for _, input := range inputs {
 		forms := slices.Repeat([]poly.Affine{foreign}, product(input.shape))
-		variables = variables[copy(forms[:len(forms)/batch], variables):]
+		if m.pass != survey {
+			variables = variables[copy(forms[:len(forms)/batch], variables):]
+		}
 		s.values[input.name] = &tensor{shape: input.shape, element: input.element, forms: forms}
 		names = append(names, fmt.Sprintf("%.40q", input.name))
 	}
@@ -112,14 +127,14 @@ func interpret(model *modelProto, dir string, inputs []valueProto, batch int) (*
 		m.note(fmt.Sprintf("the input's first axis, of length %d, is taken for a batch; this is the function of its first sample", batch))
 	}
 	outputs, err := m.run(s)
-	if err != nil {
+	if err != nil || m.pass == survey {
 		return nil, err
 	}
-	return m.finish(outputs, batch)
+	return m.finish(outputs)
 }
 
 // finish makes the first sample's part of the outputs the circuit's last layer.
-func (m *machine) finish(outputs []*tensor, batch int) (*Result, error) {
+func (m *machine) finish(outputs []*tensor) (*Result, error) {
 	outputs, head, err := m.unveil(outputs)
 	if err != nil {
 		return nil, err
@@ -133,8 +148,8 @@ func (m *machine) finish(outputs []*tensor, batch int) (*Result, error) {
 		if err := m.budget.Spend(t.size()); err != nil {
 			return nil, err
 		}
-		own := t.size() / batch
-		if own*batch != t.size() {
+		own := t.size() / m.batch
+		if own*m.batch != t.size() {
 			return nil, errNoBatch
 		}
 		for i := range t.size() {

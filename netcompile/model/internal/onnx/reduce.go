@@ -158,3 +158,45 @@ func (m *machine) mix(x *tensor, axis, length, width int, taps func(i int) []tap
 	}
 	return derive(shape, forms, x).asSums(), nil
 }
+
+// topK runs TopK, and so sorting, as a network of maxima and minima that inserts one element at a time.
+func (c *call) topK() (*tensor, error) {
+	x, ks := c.in[0], c.intsArg(1, "k", nil)
+	axis, err := c.axis(-1, len(x.shape))
+	if err != nil {
+		return nil, err
+	}
+	if len(ks) != 1 || ks[0] < 1 || ks[0] > x.shape[axis] {
+		return nil, fmt.Errorf("its k does not fit the shape %v", x.shape)
+	}
+	k, better, worse := ks[0], poly.Max, poly.Min
+	if c.intAttr("largest", 1) == 0 {
+		better, worse = worse, better
+	}
+	if err := c.budget.Spend(x.size() * k); err != nil {
+		return nil, err
+	}
+	elements, err := c.cut(c.named(x), axis, ones(x.shape[axis]))
+	if err != nil {
+		return nil, err
+	}
+	var best []*tensor
+	for _, next := range elements {
+		for i, held := range best {
+			if best[i], err = c.extremes(better, held, next); err == nil && i < k-1 {
+				next, err = c.extremes(worse, held, next)
+			}
+			if err = cmp.Or(err, c.err); err != nil {
+				return nil, err
+			}
+		}
+		if len(best) < k {
+			best = append(best, next)
+		}
+	}
+	t, err := c.join(best, axis)
+	if err != nil {
+		return nil, err
+	}
+	return c.layer(t), nil
+}

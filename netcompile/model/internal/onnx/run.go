@@ -150,7 +150,10 @@ func (m *machine) runNode(s *scope, n *nodeProto) ([]*tensor, error) {
 		return c.function(body)
 	}
 	op, known := operatorFor(n.operatorID)
-	if slices.ContainsFunc(c.in, func(t *tensor) bool { return t != nil && t.veil != nil }) {
+	if known && !op.sequences && slices.ContainsFunc(c.in, func(t *tensor) bool { return t != nil && t.sequence != nil }) {
+		return nil, errors.New("it is given a sequence in place of a tensor")
+	}
+	if slices.ContainsFunc(c.in, isVeiled) {
 		if t, err := c.throughVeil(); t != nil || err != nil {
 			return []*tensor{t}, err
 		}
@@ -164,9 +167,6 @@ func (m *machine) runNode(s *scope, n *nodeProto) ([]*tensor, error) {
 	}
 	if len(c.in) < op.inputs || slices.Contains(required, nil) {
 		return nil, errors.New("an input is missing; the file is damaged")
-	}
-	if !op.sequences && slices.ContainsFunc(c.in, func(t *tensor) bool { return t != nil && t.sequence != nil }) {
-		return nil, errors.New("it is given a sequence in place of a tensor")
 	}
 	if op.several != nil {
 		return op.several(c)

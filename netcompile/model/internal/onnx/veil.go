@@ -43,6 +43,8 @@ func (t *tensor) under(v *veil) *tensor {
 	return &u
 }
 
+func isVeiled(t *tensor) bool { return t != nil && t.veil != nil }
+
 func (t *tensor) is(kind veilKind) bool { return t != nil && t.veil != nil && t.veil.kind == kind }
 
 // squash runs Sigmoid, Softmax and LogSoftmax.
@@ -53,7 +55,7 @@ func (c *call) squash() (*tensor, error) {
 	return c.in[0].under(&veil{kind: probability, node: c.node}), nil
 }
 
-// classify runs ArgMax and Binarizer.
+// classify runs ArgMax.
 func (c *call) classify() (*tensor, error) {
 	return c.in[0].under(&veil{kind: label, node: c.node}), nil
 }
@@ -61,7 +63,7 @@ func (c *call) classify() (*tensor, error) {
 // throughVeil runs a node that has a veiled input. It returns neither a tensor nor an error when the ordinary
 // operator gives the right result.
 func (c *call) throughVeil() (*tensor, error) {
-	at := slices.IndexFunc(c.in, func(t *tensor) bool { return t != nil && t.veil != nil })
+	at := slices.IndexFunc(c.in, isVeiled)
 	t, op := c.in[at], c.node.op
 	alone := !slices.ContainsFunc(c.in[at+1:], func(t *tensor) bool { return t != nil && (t.veil != nil || !t.isConstant()) })
 	keepsElements := at == 0 && alone && slices.Contains([]string{"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose"}, op)
@@ -75,9 +77,17 @@ func (c *call) throughVeil() (*tensor, error) {
 	case keepsElements || op == "Shape":
 		return nil, nil
 	case t.is(condition):
-		if op == "Where" && at == 0 && !slices.ContainsFunc(c.in[1:], func(t *tensor) bool { return t != nil && t.veil != nil }) {
+		switch {
+		case slices.ContainsFunc(c.in[at+1:], isVeiled):
+		case op == "Where" && at == 0:
 			return nil, nil
+		case op == "Cast" && numeric.Element(c.intAttr("to", 0)).IsFloat():
+			return t, nil
+		case op == "Mul" && len(c.in) == 2 && c.in[1-at] != nil: // a gate, as in z·(z > 0)
+			return c.selection(t, c.in[1-at], scalar(rat.Rat{}))
 		}
+	case at == 0 && alone && t.veil.node.op == "Sigmoid" && (op == "Slice" || op == "Gather"):
+		return nil, nil // each probability has a logit of its own
 	default:
 		if result := c.afterProbability(t, at); result != nil {
 			return result, nil

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -57,14 +58,20 @@ func (c *call) window(x *tensor, kernel []int) (window, error) {
 			full := (s.in-1)*s.stride + s.span() + extras[axis]
 			if s.out = full - s.before - s.after; wanted != nil {
 				s.out = wanted[len(wanted)-rank+axis]
-				s.share(full-s.out, mode)
+				s.share(max(full-s.out, 0), mode)
 			} else if same {
-				s.out = s.in * s.stride
+				if s.out = s.in * s.stride; s.out > full {
+					return nil, errors.New("runtimes disagree on auto_pad when the stride exceeds the kernel; export it with explicit pads")
+				}
 				s.share(full-s.out, mode)
 			}
 		case same:
 			s.out = ceilDiv(s.in, s.stride)
-			s.share((s.out-1)*s.stride+s.span()-s.in, mode)
+			total := (s.out-1)*s.stride + s.span() - s.in
+			if c.node.op == "Conv" {
+				total = max(total, 0) // pooling is cropped instead
+			}
+			s.share(total, mode)
 		case c.flag("ceil_mode"): // a last, partial window counts unless it starts in the padding
 			s.out = min(ceilDiv(s.in+s.before+s.after-s.span(), s.stride)+1, ceilDiv(s.in+s.before, s.stride))
 		default:
@@ -81,11 +88,10 @@ func (c *call) window(x *tensor, kernel []int) (window, error) {
 
 // share splits automatic padding between the two ends.
 func (s *slide) share(total int, mode string) {
-	total = max(total, 0)
-	s.before, s.after = total-total/2, total/2
-	if mode == "SAME_UPPER" {
-		s.before, s.after = s.after, s.before
+	if s.before = (total + 1) / 2; mode == "SAME_UPPER" {
+		s.before = total / 2
 	}
+	s.after = total - s.before
 }
 
 func (w window) outputShape(batch, channels int) []int {
