@@ -12,7 +12,7 @@ import (
 
 // Limits, chosen so that loading stays within about 2 GB.
 const (
-	MaxBytes   = 1 << 28 // in a file, and in all that an archive expands to
+	MaxBytes   = 1 << 28    // in a file, and in all that an archive expands to
 	MaxNumbers = 25_000_000 // weights and intermediate values in one model
 	MaxInputs  = 1 << 20
 	MaxRank    = 16

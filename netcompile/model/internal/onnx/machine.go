@@ -17,9 +17,9 @@ var errNotLinear = errors.New("not piecewise linear")
 type machine struct {
 	model     *modelProto
 	dir       string
-	batch int
-	pass pass
-	weights int // a bound on those made so far
+	batch     int
+	pass      pass
+	weights   int // a bound on those made so far
 	builder   *poly.Builder
 	budget    numeric.Budget
 	lastLayer []poly.Affine

@@ -48,7 +48,7 @@ func fillOperators() {
 	operators = map[string]operator{
 		"Gemm":          {inputs: 2, one: (*call).gemm},
 		"MatMul":        {inputs: 2, one: (*call).matMul},
-"Einsum": {inputs: 1, variadic: true, one: (*call).einsum},
+		"Einsum":        {inputs: 1, variadic: true, one: (*call).einsum},
 		"Conv":          {inputs: 2, one: (*call).conv},
 		"ConvTranspose": {inputs: 2, one: (*call).conv},
 		"MaxPool":       {inputs: 1, one: (*call).pool},
@@ -76,7 +76,7 @@ func fillOperators() {
 		"ThresholdedRelu": {inputs: 1, one: (*call).thresholdedRelu},
 		"Max":             {inputs: 1, variadic: true, one: (*call).maximum},
 		"Min":             {inputs: 1, variadic: true, one: (*call).minimum},
-"TopK": {inputs: 1, one: (*call).topK},
+		"TopK":            {inputs: 1, one: (*call).topK},
 		"Where":           {inputs: 3, one: (*call).where},
 
 		"GlobalMaxPool":     {inputs: 1, one: (*call).globalPool},
@@ -100,7 +100,7 @@ func fillOperators() {
 		"SplitToSequence": {inputs: 1, one: (*call).splitToSequence},
 		"SequenceAt":      {inputs: 2, sequences: true, one: (*call).sequenceAt},
 		"Slice":           {inputs: 1, one: (*call).slice},
-"Trilu": {inputs: 1, one: (*call).trilu},
+		"Trilu":           {inputs: 1, one: (*call).trilu},
 		"Pad":             {inputs: 1, one: (*call).pad},
 		"Gather":          {inputs: 2, one: (*call).gather},
 		"GatherElements":  {inputs: 2, one: (*call).gatherElements},
