@@ -29,7 +29,7 @@ type roundoff[T kernel.Float] struct {
 
 func newRoundoff[T kernel.Float](coeffs []float64, exponents kernel.View[float64]) roundoff[T] {
 	u, leastWeight, leastNormal, limit := 0x1p-53, 0x1p-500, 0x1p-1022, 0x1p960
-	if kernel.PanelWidth[T]() != kernel.PanelWidth[float64]() {
+	if kernel.SizeOf[T]() == 4 {
 		u, leastWeight, leastNormal, limit = 0x1p-24, 0x1p-60, 0x1p-126, 0x1p100
 	}
 	d := float64(exponents.Cols)

@@ -19,7 +19,7 @@ const (
 type Float interface{ float32 | float64 }
 
 // PanelWidth returns the number of points in a panel.
-func PanelWidth[T Float]() int { return panelBytes / sizeOf[T]() }
+func PanelWidth[T Float]() int { return panelBytes / SizeOf[T]() }
 
 // LoadPanel fills the first rows of a panel from at most a panel's width of points. Spare columns get zeros.
 func LoadPanel[T Float](level simd.Level, panel []T, points View[float64]) {
@@ -27,7 +27,7 @@ func LoadPanel[T Float](level simd.Level, panel []T, points View[float64]) {
 	if points.Rows < dst.Cols {
 		clear(panel[:dst.Rows*dst.Cols])
 	}
-	if sizeOf[T]() == 8 {
+	if SizeOf[T]() == 8 {
 		transpose(dst, points, asm.transpose)
 	} else {
 		transpose(dst, points, asm.transposeNarrow)
@@ -41,7 +41,7 @@ func Weigh[T Float](level simd.Level, sums, weights, panel []T) {
 	width := PanelWidth[T]()
 	if asm := assembly[level][kind[T]()][Max].weigh; asm != nil {
 		sign := raw(minusZero64, 1)
-		if sizeOf[T]() == 4 {
+		if SizeOf[T]() == 4 {
 			sign = raw(minusZero32, 1)
 		}
 		asm(len(weights), raw(weights, 0), raw(panel, len(weights)*width), raw(sums, width), sign)
@@ -97,7 +97,7 @@ func (t *Terms[T]) Groups() int { return t.groups }
 func (t *Terms[T]) GroupSize() int { return t.perGroup * BlockForms }
 
 // Bytes returns the size of the packed forms.
-func (t *Terms[T]) Bytes() int { return len(t.data) * sizeOf[T]() }
+func (t *Terms[T]) Bytes() int { return len(t.data) * SizeOf[T]() }
 
 func (t *Terms[T]) groupLen() int { return t.perGroup * t.blockLen() }
 

@@ -131,7 +131,8 @@ func (s Set[T]) Worst(x, y T) T {
 	return min(x, y)
 }
 
-func sizeOf[T any]() int {
+// SizeOf returns the number of bytes in a T.
+func SizeOf[T any]() int {
 	var x T
 	return int(unsafe.Sizeof(x))
 }

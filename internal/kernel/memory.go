@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"iter"
 	"math/bits"
 	"sync"
 	"unsafe"
@@ -23,6 +24,26 @@ func (v View[T]) Sub(i, j, rows, cols int) View[T] {
 	return View[T]{v.Data[i*v.Stride+j:], rows, cols, v.Stride}
 }
 
+// Runs yields the entries of v in as few slices as possible, each with the number of entries before it.
+func (v View[T]) Runs() iter.Seq2[int, []T] {
+	if v.Stride == v.Cols {
+		v = Dense(v.Data, 1, v.Rows*v.Cols)
+	}
+	return func(yield func(int, []T) bool) {
+		for i := range v.Rows {
+			if !yield(i*v.Cols, v.Row(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Overlaps reports whether x and y, which are not empty, share memory.
+func Overlaps[T any](x, y []T) bool {
+	address := func(p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+	return address(&x[0]) <= address(&y[len(y)-1]) && address(&y[0]) <= address(&x[len(x)-1])
+}
+
 // CopyFrom copies src into the top left of v.
 func (v View[T]) CopyFrom(src View[T]) {
 	for i := range src.Rows {
@@ -32,7 +53,7 @@ func (v View[T]) CopyFrom(src View[T]) {
 
 // raw returns the address of v and its stride in bytes.
 func (v View[T]) raw() (first *byte, stride int) {
-	return raw(v.Data, (v.Rows-1)*v.Stride+v.Cols), v.Stride * sizeOf[T]()
+	return raw(v.Data, (v.Rows-1)*v.Stride+v.Cols), v.Stride * SizeOf[T]()
 }
 
 // Fill sets every element of x to value.
@@ -51,7 +72,7 @@ const lineBytes = 64
 
 // Aligned returns n zeros that start at a cache line, so that no vector of them straddles two.
 func Aligned[T Element](n int) []T {
-	size := sizeOf[T]()
+	size := SizeOf[T]()
 	x := make([]T, n+lineBytes/size)
 	skip := int(-uintptr(unsafe.Pointer(&x[0]))%lineBytes) / size
 	return x[skip : skip+n : skip+n]
@@ -68,7 +89,7 @@ type Scratch[T Element] struct {
 
 // Borrow returns room for n elements.
 func Borrow[T Element](n int) Scratch[T] {
-	class := bits.Len(uint(max(n*sizeOf[T]()-1, 0) / 8))
+	class := bits.Len(uint(max(n*SizeOf[T]()-1, 0) / 8))
 	words, ok := pools[class].Get().(*[]float64)
 	if !ok {
 		words = new(Aligned[float64](1 << class))

@@ -20,7 +20,7 @@ const (
 	minShare = 1 << 23
 )
 
-func tileCols[T Element]() int { return tileBytes / sizeOf[T]() }
+func tileCols[T Element]() int { return tileBytes / SizeOf[T]() }
 
 // blockBytes is half the L2 cache of the usual CPUs at a level.
 func blockBytes(level simd.Level) int {
@@ -60,7 +60,7 @@ func (b Operand[T]) dims() (k, n int) {
 func (s Set[T]) blocked(ctx context.Context, m int, b Operand[T], depth int, multiply func(block[T])) error {
 	k, n := b.dims()
 	depth = min(depth, k)
-	threads := min(runtime.GOMAXPROCS(0), 1+m*n*k/(minShare/sizeOf[T]()))
+	threads := min(runtime.GOMAXPROCS(0), 1+m*n*k/(minShare/SizeOf[T]()))
 	panels := split.Ceil(n, tileCols[T]())
 	across := split.Ceil(panels, max(1, blockBytes(s.level)/(depth*tileBytes)))
 	if even := split.Ceil(across, threads) * threads; panels%even == 0 {

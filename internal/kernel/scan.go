@@ -13,8 +13,8 @@ func steps[T Element](x []T, available bool) (n, done int) {
 	if !available {
 		return 0, 0
 	}
-	n = len(x) * sizeOf[T]() / stepBytes
-	return n, n * stepBytes / sizeOf[T]()
+	n = len(x) * SizeOf[T]() / stepBytes
+	return n, n * stepBytes / SizeOf[T]()
 }
 
 // A Scanner runs scans for one thread. It holds the few numbers that they pass to the assembly,
@@ -100,13 +100,13 @@ func (s *Scanner[T]) Beating(found []int32, x []T, offset T, y []T) []int32 {
 
 // Above counts the x[i] that beat limit. If there are at most room, it also appends their indices to found.
 func (s *Scanner[T]) Above(found []int32, x []T, limit T, room int) (count int, _ []int32) {
-	limits := s.slots[:stepBytes/sizeOf[T]()]
+	limits := s.slots[:stepBytes/SizeOf[T]()]
 	Fill(limits, limit)
 	done := s.compare(x, 0, limits, 0)
 	for _, word := range s.bits {
 		count += bits.OnesCount64(word)
 	}
-	count /= sizeOf[T]()
+	count /= SizeOf[T]()
 	for _, value := range x[done:] {
 		if s.Better(value, limit) {
 			count++
@@ -132,14 +132,14 @@ func (s *Scanner[T]) compare(x []T, offset T, y []T, ystep int) (done int) {
 	s.bits = slices.Grow(s.bits[:0], words)[:words]
 	if n > 0 {
 		s.offset[0] = offset
-		ylen := ((n-1)*ystep + stepBytes) / sizeOf[T]()
+		ylen := ((n-1)*ystep + stepBytes) / SizeOf[T]()
 		s.asm.beats(n, ystep, raw(x, done), raw(y, ylen), raw(s.offset[:], 1), raw(s.bits, words))
 	}
 	return done
 }
 
 func (s *Scanner[T]) appendMarked(found []int32) []int32 {
-	size := uint(sizeOf[T]())
+	size := uint(SizeOf[T]())
 	firstBytes := ^uint64(0) / (1<<size - 1)
 	for i, word := range s.bits {
 		for word &= firstBytes; word != 0; word &= word - 1 {
@@ -180,7 +180,7 @@ func (s Set[T]) Transpose(dst, src View[T]) { transpose(dst, src, s.asm.transpos
 // transpose copies in strips of as many rows as fill a cache line of dst. The last strip, and the last
 // step of each, overlap those before them.
 func transpose[To, From Element](dst View[To], src View[From], asm func(steps, lddst, ldsrc int, dst, src *byte)) {
-	strip, step := lineBytes/sizeOf[To](), 16/sizeOf[From]()
+	strip, step := lineBytes/SizeOf[To](), 16/SizeOf[From]()
 	if asm == nil || src.Rows < strip || src.Cols < step {
 		for top := 0; top < src.Rows; top += strip {
 			for j := range src.Cols {

@@ -184,7 +184,7 @@ func (s Set[T]) Peak(n int) (pairs int) {
 		return 0
 	}
 	s.asm.peak(n, raw([]T{T(7) / 3}, 1))
-	lanes := 32 / sizeOf[T]()
+	lanes := 32 / SizeOf[T]()
 	if s.level == simd.AVX512 {
 		lanes *= 2
 	}
