@@ -1,0 +1,45 @@
+package poly_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/tropic/tropic/parser"
+	"github.com/tropic/tropic/poly"
+)
+
+func ExamplePoly_Prune() {
+	f, err := parser.MustParsePoly("x^2 ⊕ x ⊕ 0").Prune(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(parser.FormatPoly(f, parser.Classical)) // x ties at 0, but never wins alone
+	// Output: max(2x, 0)
+}
+
+func ExamplePoly_Hypersurface() {
+	h, err := parser.MustParsePoly("x^2 ⊕ 3x ⊕ y").Hypersurface(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	for edge := range h.MaximalCells() {
+		fmt.Println("terms", edge.Dual, "tie from", h.Vertex(edge.Vertices[0]), "towards", h.Ray(edge.Rays[0]))
+	}
+	// Output:
+	// terms [0 1] tie from [3 6] towards [0 -1]
+	// terms [0 2] tie from [3 6] towards [1 2]
+	// terms [1 2] tie from [3 6] towards [-1 -1]
+}
+
+func ExampleStableIntersection() {
+	line, conic := parser.MustParsePoly("x ⊕ y ⊕ 0"), parser.MustParsePoly("x^2 ⊕ y^2 ⊕ 2")
+	in, err := poly.StableIntersection(context.Background(), line, conic)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, p := range in.Points {
+		fmt.Println(p.Point, "with multiplicity", p.Multiplicity)
+	}
+	// Output: [1 1] with multiplicity 2
+}
