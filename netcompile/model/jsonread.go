@@ -40,6 +40,9 @@ func readJSON(data []byte, _ string, _ Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isTrained(root) {
+		return openTrained(root)
+	}
 	n, err := jsonNetwork(root)
 	if err != nil {
 		return nil, err
