@@ -153,34 +153,41 @@ func (h *Hypersurface) normal(facet int) (direction []rat.Rat, height rat.Rat) {
 // NumMaximalCells returns the number of maximal cells.
 func (h *Hypersurface) NumMaximalCells() int { return len(h.edges) }
 
-// MaximalCells yields the cells of codimension 1, in the lexicographic order of their dual edges.
+// MaximalCell returns cell i of codimension 1. They are in the lexicographic order of their dual edges.
+func (h *Hypersurface) MaximalCell(i int) Cell {
+	start, e := 0, &h.edges[i]
+	if i > 0 {
+		start = h.edges[i-1].rayEnd
+	}
+	vertices, rays := slices.Clip(h.members[start:e.verticesEnd]), slices.Clip(h.members[e.verticesEnd:e.rayEnd])
+	return Cell{h.dual.Dim() - 1, vertices, rays, e.terms[:], h.weight(i)}
+}
+
+// MaximalCells yields each [Hypersurface.MaximalCell] in turn.
 func (h *Hypersurface) MaximalCells() iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
-		start, scratch := 0, make([]rat.Rat, len(h.dual.poly.vars))
 		for i := range h.edges {
-			e := &h.edges[i]
-			vertices, rays := slices.Clip(h.members[start:e.verticesEnd]), slices.Clip(h.members[e.verticesEnd:e.rayEnd])
-			if !yield(Cell{h.dual.Dim() - 1, vertices, rays, e.terms[:], h.weight(i, scratch)}) {
+			if !yield(h.MaximalCell(i)) {
 				return
 			}
-			start = e.rayEnd
 		}
 	}
 }
 
-func (h *Hypersurface) weight(cell int, scratch []rat.Rat) rat.Rat {
+func (h *Hypersurface) weight(cell int) rat.Rat {
 	if h.weights != nil {
 		return h.weights[cell]
 	}
-	return h.dual.poly.edgeLength(h.edges[cell].terms[0], h.edges[cell].terms[1], scratch)
+	return h.dual.poly.edgeLength(h.edges[cell].terms[0], h.edges[cell].terms[1])
 }
 
 // edgeLength returns the lattice length between the exponents of two terms.
-func (f Poly) edgeLength(u, v int, scratch []rat.Rat) rat.Rat {
+func (f Poly) edgeLength(u, v int) rat.Rat {
+	edge := make([]rat.Rat, 0, 8) // on the stack, for up to 8 variables
 	for j, e := range f.terms[u].Exponents {
-		scratch[j] = e.Sub(f.terms[v].Exponents[j])
+		edge = append(edge, e.Sub(f.terms[v].Exponents[j]))
 	}
-	return rat.GCD(scratch...)
+	return rat.GCD(edge...)
 }
 
 // A WeightCount says how many maximal cells have one weight.
@@ -194,13 +201,14 @@ func (h *Hypersurface) Weights() []WeightCount {
 	var counts []WeightCount
 	var others []rat.Rat
 	ones := 0 // nearly all, so they are kept out of the sort
-	for c := range h.MaximalCells() {
-		if c.Weight.Equal(rat.Int(1)) {
+	for i := range h.edges {
+		weight := h.weight(i)
+		if weight.Equal(rat.Int(1)) {
 			if ones++; ones > 1 {
 				continue
 			}
 		}
-		others = append(others, c.Weight)
+		others = append(others, weight)
 	}
 	slices.SortFunc(others, rat.Rat.Cmp)
 	for _, w := range others {
@@ -219,7 +227,7 @@ func (h *Hypersurface) Weights() []WeightCount {
 // Cells yields the cells of every dimension. An error ends the sequence.
 func (h *Hypersurface) Cells(ctx context.Context) iter.Seq2[Cell, error] {
 	return func(yield func(Cell, error) bool) {
-		maximal, scratch := 0, make([]rat.Rat, len(h.dual.poly.vars))
+		maximal := 0
 		if err := h.dualFaces(ctx, func(f hull.Face) bool {
 			members, split := make([]int, len(f.Facets)), h.countVertices(f.Facets)
 			for at, facet := range f.Facets {
@@ -227,7 +235,7 @@ func (h *Hypersurface) Cells(ctx context.Context) iter.Seq2[Cell, error] {
 			}
 			c := Cell{Dim: h.dual.Dim() - f.Dim, Vertices: members[:split:split], Rays: members[split:], Dual: sortedCopy(f.Vertices)}
 			if f.Dim == 1 {
-				c.Weight = h.weight(maximal, scratch)
+				c.Weight = h.weight(maximal)
 				maximal++
 			}
 			return yield(c, nil)

@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/tropic/tropic/internal/hull"
-	"github.com/tropic/tropic/internal/linalg"
-	"github.com/tropic/tropic/internal/lp"
 	"github.com/tropic/tropic/rat"
 )
 
@@ -31,29 +29,7 @@ func (f Poly) Essential(ctx context.Context) ([]int, error) {
 		return []int{0, 1}[:len(f.terms)], nil
 	}
 	points, heights := f.lift()
-	if suitsHull(points) {
-		return hull.Vertices(ctx, points, heights)
-	}
-	return lp.UpperVertices(ctx, points, heights)
-}
-
-// suitsHull reports whether the points span few enough dimensions for a hull to beat linear programming.
-// A hull's cost for each point grows about sixfold with each dimension; the other's grows with their number.
-func suitsHull(points [][]rat.Rat) bool {
-	maxDim := 3
-	for n := 400; n < len(points) && maxDim < 6; n *= 6 {
-		maxDim++
-	}
-	if len(points[0]) <= maxDim {
-		return true
-	}
-	var span linalg.Span
-	for _, p := range points[1:] {
-		if span.Add(linalg.Sub(p, points[0])) && span.Dim() > maxDim {
-			return false
-		}
-	}
-	return true
+	return hull.Vertices(ctx, points, heights)
 }
 
 // exponents returns the exponent vector of each term.

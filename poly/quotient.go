@@ -84,10 +84,9 @@ func (r RationalFunc) Hypersurface(ctx context.Context) (*Hypersurface, error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch := make([]rat.Rat, len(product.vars))
 	return s.dualComplex(ctx, func(u, v int) rat.Rat {
 		a, b := products[u], products[v]
-		return r.num.edgeLength(a.num, b.num, scratch).Sub(r.denom.edgeLength(a.denom, b.denom, scratch))
+		return r.num.edgeLength(a.num, b.num).Sub(r.denom.edgeLength(a.denom, b.denom))
 	})
 }
 

@@ -22,6 +22,18 @@ type Factorisation struct {
 	Roots        []Root // finite, distinct and increasing
 }
 
+// Circuit writes the product out in the given convention and variable.
+func (f Factorisation) Circuit(conv Convention, variable string) (*Circuit, error) {
+	b := NewBuilder(conv, []string{variable})
+	powers, factors := []rat.Rat{f.Power}, slices.Clone(b.Inputs())
+	for _, root := range f.Roots {
+		powers = append(powers, root.Multiplicity)
+		factors = append(factors, b.Unit(Unit{Op: conv, Args: []Affine{factors[0], Constant(root.Value)}}))
+	}
+	b.Output("", b.Combine(powers, factors, f.Coeff))
+	return b.Circuit()
+}
+
 // Roots returns the finite roots of a polynomial in one variable, in increasing order.
 func (f Poly) Roots(ctx context.Context) ([]Root, error) {
 	factors, err := f.Factor(ctx)

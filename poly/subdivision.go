@@ -81,9 +81,16 @@ func (s *Subdivision) IsUnimodular() (bool, error) {
 		return false, err
 	}
 	points := s.poly.exponents()
-	return !slices.ContainsFunc(s.MaximalCells(), func(cell []int) bool {
-		return !linalg.LatticeIndex(linalg.Differences(points, cell)).Equal(rat.Int(1))
-	}), nil
+	for i, cell := range s.MaximalCells() {
+		index, known := s.hull.Shadow(i)
+		if !known || s.Dim() < len(s.poly.vars) {
+			index = linalg.LatticeIndex(linalg.Differences(points, cell))
+		}
+		if !index.Equal(rat.Int(1)) {
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 func (s *Subdivision) checkLattice() error {

@@ -15,9 +15,27 @@ func (p *Polytope) LatticePoints(ctx context.Context) iter.Seq2[[]rat.Rat, error
 		if walls, err := p.shadowWalls(ctx); err != nil {
 			yield(nil, err)
 		} else {
-			walls.extend(ctx, make([]rat.Rat, 0, len(walls)), yield)
+			walls.extend(ctx, make([]rat.Rat, 0, len(walls)), func(x []rat.Rat, err error) bool {
+				return yield(slices.Clone(x), err)
+			})
 		}
 	}
+}
+
+// NumLatticePoints counts the integer points of p, a whole row at a time.
+func (p *Polytope) NumLatticePoints(ctx context.Context) (count rat.Rat, err error) {
+	walls, err := p.shadowWalls(ctx)
+	if err != nil || len(walls) == 0 {
+		return rat.Int(1), err
+	}
+	walls[:len(walls)-1].extend(ctx, make([]rat.Rat, 0, len(walls)), func(x []rat.Rat, fault error) bool {
+		if err = fault; err == nil {
+			low, high := walls.bounds(x)
+			count = count.Add(high.Sub(low).Add(rat.Int(1)))
+		}
+		return err == nil
+	})
+	return count, err
 }
 
 // shadowWalls[j] bounds coordinate j, given the earlier ones: they are the walls of the polytope's
@@ -51,11 +69,21 @@ func (walls shadowWalls) extend(ctx context.Context, x []rat.Rat, yield func([]r
 		yield(nil, err)
 		return false
 	}
-	j := len(x)
-	if j == len(walls) {
-		return yield(slices.Clone(x), nil)
+	if len(x) == len(walls) {
+		return yield(x, nil)
 	}
-	low, high := rat.Inf(-1), rat.Inf(1)
+	for t, high := walls.bounds(x); t.Cmp(high) <= 0; t = t.Add(rat.Int(1)) {
+		if !walls.extend(ctx, append(x, t), yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// bounds returns the least and the greatest integer that may follow x. If there is none, low is high + 1.
+func (walls shadowWalls) bounds(x []rat.Rat) (low, high rat.Rat) {
+	j := len(x)
+	low, high = rat.Inf(-1), rat.Inf(1)
 	for _, h := range walls[j] {
 		if bound := h.Offset.Sub(rat.Dot(x, h.Normal)).Quo(h.Normal[j]); h.Normal[j].Sign() > 0 {
 			high = rat.Min(high, bound)
@@ -63,10 +91,5 @@ func (walls shadowWalls) extend(ctx context.Context, x []rat.Rat, yield func([]r
 			low = rat.Max(low, bound)
 		}
 	}
-	for t := low.Ceil(); t.Cmp(high) <= 0; t = t.Add(rat.Int(1)) {
-		if !walls.extend(ctx, append(x, t), yield) {
-			return false
-		}
-	}
-	return true
+	return low.Ceil(), high.Floor()
 }

@@ -59,10 +59,7 @@ type Polytope struct {
 
 // Hull returns the convex hull of the points.
 func Hull(ctx context.Context, points [][]rat.Rat) (*Polytope, error) {
-	if len(points) == 0 {
-		return nil, ErrEmpty
-	}
-	if err := checkVectors("point", points, len(points[0])); err != nil {
+	if err := checkPoints(points, width(points)); err != nil {
 		return nil, err
 	}
 	h, err := hull.New(ctx, points, nil)
@@ -76,6 +73,34 @@ func Hull(ctx context.Context, points [][]rat.Rat) (*Polytope, error) {
 	p.facets = sync.OnceValue(p.listFacets)
 	p.equations = sync.OnceValue(func() []Hyperplane { return equations(&h.Span, points[0]) })
 	return p, nil
+}
+
+// Vertices returns the vertices of the hull of the points, in the order in which they were given.
+// In high dimensions it forms no facets, and so reaches far beyond [Hull].
+func Vertices(ctx context.Context, points [][]rat.Rat) ([][]rat.Rat, error) {
+	if err := checkPoints(points, width(points)); err != nil {
+		return nil, err
+	}
+	indices, err := hull.Vertices(ctx, points, nil)
+	vertices := make([][]rat.Rat, len(indices))
+	for k, i := range indices {
+		vertices[k] = points[i]
+	}
+	return vertices, err
+}
+
+func width(points [][]rat.Rat) int {
+	if len(points) == 0 {
+		return 0
+	}
+	return len(points[0])
+}
+
+func checkPoints(points [][]rat.Rat, dim int) error {
+	if len(points) == 0 {
+		return ErrEmpty
+	}
+	return checkVectors("point", points, dim)
 }
 
 func checkVectors(noun string, vectors [][]rat.Rat, dim int) error {

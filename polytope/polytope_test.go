@@ -123,6 +123,9 @@ func TestMembershipAndLatticePoints(t *testing.T) {
 		if fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("lattice points %v, want %v", got, want)
 		}
+		if count := must(p.NumLatticePoints(t.Context())); !count.Equal(rat.Int(int64(len(want)))) {
+			t.Fatalf("counted %v lattice points, want %d", count, len(want))
+		}
 	})
 }
 
@@ -215,5 +218,32 @@ func TestWriteCDD(t *testing.T) {
 		"polytope\nH-representation\nlinearity 1 1\nbegin\n3 3 rational\n1 0 -1\n0 1 0\n1/2 -1 0\nend\n"
 	if text.String() != want {
 		t.Errorf("got\n%swant\n%s", &text, want)
+	}
+}
+
+func TestReadVertices(t *testing.T) {
+	p := must(polytope.Hull(t.Context(), matrix("0 0; 1/2 0; 0 -3")))
+	var text strings.Builder
+	if err := p.WriteVertices(&text); err != nil {
+		t.Fatal(err)
+	}
+	fromLRS := "*lrs\nname\nV-representation\nbegin\n***** 3 rational\n 1 0 0\n* a remark\n 1 1/2\n 0\n 1 0 -3 \r\nend\n*Totals"
+	for _, text := range []string{text.String(), fromLRS} {
+		if got := must(polytope.ReadVertices(strings.NewReader(text))); sorted(got) != sorted(p.Vertices()) {
+			t.Errorf("%q gave %v", text, got)
+		}
+	}
+	for text, want := range map[string]string{
+		"H-representation\nbegin\n1 2 integer\n1 1\nend":     "V-representation",
+		"V-representation\nbegin\n1 2 integer\n0 1\nend":     "line 4: a ray",
+		"V-representation\nbegin\n1 2 integer\n1 one\nend":   "line 4",
+		"V-representation\nbegin\n1 0 integer\nend":          "line 3",
+		"V-representation\nbegin\n2 2 integer\n1 1\nend":     "2 rows",
+		"V-representation\nbegin\n***** 3 integer\n1 1\nend": "within a row",
+		"V-representation\nbegin\n1 2 integer\n1 1":          "no \"end\"",
+	} {
+		if _, err := polytope.ReadVertices(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave the error %v, want %q", text, err, want)
+		}
 	}
 }

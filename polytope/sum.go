@@ -44,37 +44,82 @@ func WeightedSum(ctx context.Context, weights []rat.Rat, polytopes []*Polytope) 
 	if err := checkAmbient(polytopes); err != nil {
 		return nil, err
 	}
-	if len(weights) != len(polytopes) || slices.ContainsFunc(weights, rat.Rat.IsInf) {
-		return nil, fmt.Errorf("a sum of %d polytopes takes %[1]d finite weights, not %v", len(polytopes), weights)
+	sets := make([][][]rat.Rat, len(polytopes))
+	for i, p := range polytopes {
+		sets[i] = p.vertices
 	}
-	points, err := sumVertices(ctx, weights, polytopes)
+	vertices, err := SumVertices(ctx, weights, sets)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(points, linalg.Compare)
-	return Hull(ctx, points)
+	return Hull(ctx, vertices)
 }
 
-// sumVertices adds by halves, which keeps the partial sums small.
-func sumVertices(ctx context.Context, weights []rat.Rat, polytopes []*Polytope) (sum [][]rat.Rat, err error) {
-	if len(polytopes) == 1 {
-		origin := make([]rat.Rat, polytopes[0].AmbientDim())
-		if weights[0].IsZero() {
-			return [][]rat.Rat{origin}, nil
+// SumVertices returns the vertices of Σ weights[i]·conv(sets[i]), in lexicographic order. It is [WeightedSum]
+// for a caller that needs no facets. Segments are added as a [Zonotope], which takes no hull.
+func SumVertices(ctx context.Context, weights []rat.Rat, sets [][][]rat.Rat) ([][]rat.Rat, error) {
+	if len(weights) != len(sets) || slices.ContainsFunc(weights, rat.Rat.IsInf) {
+		return nil, fmt.Errorf("a sum of %d polytopes takes %[1]d finite weights, not %v", len(sets), weights)
+	}
+	if len(sets) == 0 {
+		return nil, ErrEmpty
+	}
+	zero := make([]rat.Rat, width(sets[0]))
+	origin := zero
+	var generators [][]rat.Rat
+	var summands [][][]rat.Rat
+	for i, set := range sets {
+		if err := checkPoints(set, len(zero)); err != nil {
+			return nil, fmt.Errorf("polytope %d: %w", i+1, err)
 		}
-		for _, v := range polytopes[0].vertices {
-			sum = append(sum, linalg.AddScaled(origin, weights[0], v))
+		if len(set) <= 2 || weights[i].IsZero() {
+			origin = linalg.AddScaled(origin, weights[i], set[0])
+			generators = append(generators, linalg.AddScaled(zero, weights[i], linalg.Sub(set[len(set)-1], set[0])))
+			continue
+		}
+		vertices, err := Vertices(ctx, set)
+		if err != nil {
+			return nil, err
+		}
+		for k, v := range vertices {
+			vertices[k] = linalg.AddScaled(zero, weights[i], v)
+		}
+		summands = append(summands, vertices)
+	}
+	z, err := NewZonotope(origin, generators)
+	if err != nil {
+		return nil, err
+	}
+	vertices, err := z.Vertices(ctx)
+	if err == nil {
+		vertices, err = addByHalves(ctx, append(summands, vertices))
+	}
+	slices.SortFunc(vertices, linalg.Compare)
+	return vertices, err
+}
+
+// addByHalves keeps the partial sums small.
+func addByHalves(ctx context.Context, summands [][][]rat.Rat) (sum [][]rat.Rat, err error) {
+	if len(summands) == 1 {
+		return summands[0], nil
+	}
+	half := len(summands) / 2
+	left, err := addByHalves(ctx, summands[:half])
+	if err != nil {
+		return nil, err
+	}
+	right, err := addByHalves(ctx, summands[half:])
+	if err != nil {
+		return nil, err
+	}
+	if len(left) == 1 {
+		left, right = right, left
+	}
+	if len(right) == 1 {
+		for _, v := range left {
+			sum = append(sum, linalg.AddScaled(v, rat.Int(1), right[0]))
 		}
 		return sum, nil
-	}
-	half := len(polytopes) / 2
-	left, err := sumVertices(ctx, weights[:half], polytopes[:half])
-	if err != nil {
-		return nil, err
-	}
-	right, err := sumVertices(ctx, weights[half:], polytopes[half:])
-	if err != nil {
-		return nil, err
 	}
 	pairs, err := hull.SumVertices(ctx, hull.Summand{Points: left}, hull.Summand{Points: right})
 	for _, pair := range pairs {

@@ -3,6 +3,7 @@ package polytope
 import (
 	"context"
 	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/tropic/tropic/internal/hull"
@@ -13,11 +14,10 @@ import (
 // Volume returns the Euclidean volume of p in its ambient space, which is 0 unless p is full-dimensional.
 func (p *Polytope) Volume(ctx context.Context) (rat.Rat, error) {
 	volume, err := p.LatticeVolume(ctx)
-	for n := range p.Dim() {
-		volume = volume.Quo(rat.Int(int64(n + 1)))
-	}
-	return volume, err
+	return volume.Quo(factorial(p.Dim())), err
 }
+
+func factorial(n int) rat.Rat { return rat.FromBigInt(new(big.Int).MulRange(1, int64(n))) }
 
 // LatticeVolume returns n! times [Polytope.Volume] in n dimensions, so that the standard simplex has volume 1.
 func (p *Polytope) LatticeVolume(ctx context.Context) (rat.Rat, error) {

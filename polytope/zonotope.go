@@ -170,6 +170,12 @@ func (z *Zonotope) Volume(ctx context.Context) (rat.Rat, error) {
 	return volume, err
 }
 
+// LatticeVolume returns n! times [Zonotope.Volume] in n dimensions.
+func (z *Zonotope) LatticeVolume(ctx context.Context) (rat.Rat, error) {
+	volume, err := z.Volume(ctx)
+	return volume.Mul(factorial(z.Dim())), err
+}
+
 // Polytope returns z as a general polytope, with its faces.
 func (z *Zonotope) Polytope(ctx context.Context) (*Polytope, error) {
 	vertices, err := z.Vertices(ctx)

@@ -70,7 +70,7 @@ func (h *Hull) collect(b *builder) {
 	for group := range 2 * points {
 		next[group+1] += next[group]
 	}
-	h.numbers, h.Upper = b.numbers, int(next[points])
+	h.numbers, h.states, h.Upper = b.numbers, b.facets, int(next[points])
 	h.slots, h.Facets = make([]int32, next[2*points]), make([][]int, next[2*points])
 	for f, state := range b.facets {
 		if state.cell != unused {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/tropic/tropic/internal/linalg"
 	"github.com/tropic/tropic/rat"
@@ -38,6 +39,7 @@ type Hull struct {
 	frame   *frame
 	numbers arithmetic
 	slots   []int32 // where numbers keeps the normal of each facet
+	states  []facet // by slot
 }
 
 // New returns the hull of one or more finite points of one length. Heights is nil, or has one for each point.
@@ -47,15 +49,6 @@ func New(ctx context.Context, points [][]rat.Rat, heights []rat.Rat) (*Hull, err
 		h.collect(b)
 	}
 	return h, err
-}
-
-// Vertices is like [New] for a caller that needs only the vertices.
-func Vertices(ctx context.Context, points [][]rat.Rat, heights []rat.Rat) ([]int, error) {
-	h, _, err := build(ctx, points, heights)
-	if err != nil {
-		return nil, err
-	}
-	return h.Vertices, nil
 }
 
 // build finds the vertices. It returns no builder if the points coincide, and the hull is then complete.
@@ -125,4 +118,20 @@ func (h *Hull) Normal(normal []rat.Rat, facet int) {
 	for j, c := range h.frame.columns {
 		normal[c.index] = h.numbers.entry(h.slots[facet], j+1).Mul(c.scale)
 	}
+}
+
+// Shadow returns the lattice volume of an upper facet's projection onto the axes, if its normal already holds
+// that number, as those of most simplices do.
+func (h *Hull) Shadow(facet int) (volume rat.Rat, known bool) {
+	if h.numbers == nil || !h.states[h.slots[facet]].cofactors || math.IsInf(h.frame.bits, 1) {
+		return volume, false
+	}
+	axes := len(h.frame.axes)
+	volume = h.numbers.entry(h.slots[facet], axes+1)
+	for _, c := range h.frame.columns[:axes] {
+		if !c.scale.Equal(rat.Int(1)) {
+			volume = volume.Quo(c.scale)
+		}
+	}
+	return volume, true
 }

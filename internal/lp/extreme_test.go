@@ -5,14 +5,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tropic/tropic/internal/hull"
 	"github.com/tropic/tropic/internal/linalg"
 	"github.com/tropic/tropic/rat"
 )
 
-// mixtures returns distinct points: some corners, and averages of a few or many of them whose heights are
+// Mixtures returns distinct points: some corners, and averages of a few or many of them whose heights are
 // moved by −nudge, 0 or nudge. If flat, the points lie in a hyperplane.
-func mixtures(random *rand.Rand, dim, corners, n int, nudge rat.Rat, flat bool) (points [][]rat.Rat, heights []rat.Rat) {
+func Mixtures(random *rand.Rand, dim, corners, n int, nudge rat.Rat, flat bool) (points [][]rat.Rat, heights []rat.Rat) {
 	var lifted [][]rat.Rat
 	for i := range n {
 		p := make([]rat.Rat, dim+1)
@@ -39,28 +38,10 @@ func mixtures(random *rand.Rand, dim, corners, n int, nudge rat.Rat, flat bool) 
 	return points, heights
 }
 
-func TestUpperVerticesMatchHull(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for round := range 400 {
-		dim := 1 + random.IntN(9)
-		nudge := rat.MustParse([]string{"0", "1", "1e-9", "1e-14", "1e-30"}[round%5])
-		points, heights := mixtures(random, dim, 1+random.IntN(dim+4), 20, nudge, round%3 == 0)
-		if round%7 == 0 {
-			for i := range heights {
-				heights[i] = heights[i].Mul(rat.MustParse([]string{"1e400", "1e-400"}[round%2]))
-			}
-		}
-		want, _ := hull.Vertices(t.Context(), points, heights)
-		if got, err := UpperVertices(t.Context(), points, heights); err != nil || !slices.Equal(got, want) {
-			t.Fatalf("points %v, heights %v: got %v (%v), want %v", points, heights, got, err, want)
-		}
-	}
-}
-
 // The float certificate must settle nearly every point that is well inside, and agree with the exact one.
 func TestFloatCertificate(t *testing.T) {
 	for _, flat := range []bool{false, true} {
-		points, heights := mixtures(rand.New(rand.NewPCG(2, 2)), 10, 60, 160, rat.Rat{}, flat)
+		points, heights := Mixtures(rand.New(rand.NewPCG(2, 2)), 10, 60, 160, rat.Rat{}, flat)
 		s := newSearch(points, heights)
 		vertices, _ := UpperVertices(t.Context(), points, heights)
 		inside, sure := 0, 0
