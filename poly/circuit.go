@@ -143,6 +143,23 @@ func (c *Circuit) WithVars(vars []string) (*Circuit, error) {
 	return c.appliedTo(NewBuilder(c.conv, vars), inputs)
 }
 
+// Rename returns c with new names for its variables, in order.
+func (c *Circuit) Rename(vars []string) (*Circuit, error) {
+	if len(vars) != len(c.vars) {
+		return nil, fmt.Errorf("%d names for %d variables", len(vars), len(c.vars))
+	}
+	renamed := *c
+	renamed.vars = slices.Clone(vars)
+	return &renamed, checkVars(vars)
+}
+
+// WithConvention returns the same function, to be written and expanded in conv.
+func (c *Circuit) WithConvention(conv Convention) *Circuit {
+	rewritten := *c
+	rewritten.conv = conv
+	return &rewritten
+}
+
 // Slice restricts c to the flat through the points p₀ … pₖ. The new variables t1 … tk stand for
 // the point p₀ + Σ tᵢ(pᵢ − p₀).
 func (c *Circuit) Slice(points []Point) (*Circuit, error) {

@@ -97,3 +97,17 @@ func (f *factoring) named(name string, a Affine) Affine {
 	}
 	return f.b.Unit(Unit{Name: name, Op: f.b.circuit.conv, Args: []Affine{a}})
 }
+
+// Split returns the forms with positive weights whose difference is a. The first takes the bias.
+// For an output of [Circuit.Factor], they are F and G.
+func (a Affine) Split() (plus, minus Affine) {
+	plus.Bias = a.Bias
+	for _, w := range a.Weights {
+		if w.Value.Sign() > 0 {
+			plus.Weights = append(plus.Weights, w)
+		} else {
+			minus.Weights = append(minus.Weights, Weight{w.Node, w.Value.Neg()})
+		}
+	}
+	return plus, minus
+}

@@ -93,6 +93,15 @@ func (r RationalFunc) Pow(n rat.Rat) (RationalFunc, error) {
 	return num.Quo(denom)
 }
 
+// Level returns F ⊕ κ⊙G. Its hypersurface holds every point where r equals κ, except those interior to that set.
+func (r RationalFunc) Level(kappa rat.Rat) (Poly, error) {
+	shifted, err := r.denom.Mul(monomial(r.num.conv, r.num.vars, Term{kappa, make([]rat.Rat, len(r.num.vars))}))
+	if err != nil {
+		return Poly{}, err
+	}
+	return r.num.Add(shifted)
+}
+
 // Eval returns the value of each output at x.
 func (m Map) Eval(x Point) ([]rat.Rat, error) {
 	values := make([]rat.Rat, len(m))
@@ -127,6 +136,15 @@ func (m Map) Circuit() (*Circuit, error) {
 		b.Output("", b.Sum(b.poly(num), b.Scale(b.poly(denom), rat.Int(-1))))
 	}
 	return b.Circuit()
+}
+
+// CircuitLike is like [Map.Circuit], and names the outputs after those of the circuit that m came from.
+func (m Map) CircuitLike(source *Circuit) (*Circuit, error) {
+	c, err := m.Circuit()
+	for i := 0; err == nil && i < min(len(m), len(source.outputs)); i++ {
+		c.outputs[i].Name = source.outputs[i].Name
+	}
+	return c, err
 }
 
 // Compose returns m ∘ inner, multiplied out: output i of inner takes the place of variable i of m.

@@ -21,10 +21,7 @@ func Compile(ctx context.Context, c *poly.Circuit, opts Options) (poly.Map, erro
 	}
 	var parts []*convexPart
 	for _, out := range factored.Outputs() {
-		num, denom := out.Value, poly.Affine{}
-		if !num.Bias.IsInf() {
-			num, denom = num.Weights[0].Node.Affine(), num.Weights[1].Node.Affine()
-		}
+		num, denom := out.Value.Split()
 		for _, value := range []poly.Affine{num, denom} {
 			part, err := newConvexPart(ctx, factored, value, opts)
 			if err != nil {

@@ -206,20 +206,27 @@ func nonzeroPoint(ctx context.Context, c *poly.Circuit, opts Options) (poly.Poin
 	return best, err
 }
 
-// Difference returns the bounds of a − b, with the variables of [Equal].
-func Difference(ctx context.Context, a, b *poly.Circuit, opts Options) ([]Range, error) {
-	a, b, err := aligned(a, b)
-	if err != nil {
-		return nil, err
-	}
-	for i, out := range a.Outputs() {
-		if other := b.Outputs()[i].Value.Bias; (out.Value.Bias.IsInf() || other.IsInf()) && !out.Value.Bias.Equal(other) {
-			return nil, fmt.Errorf("%w: output %d is infinite in one function only", poly.ErrUndefined, i+1)
-		}
+// LargestDifference returns the greatest |a − b| of any output, and which output that is, from 0.
+// The variables are those of [Equal].
+func LargestDifference(ctx context.Context, a, b *poly.Circuit, opts Options) (largest Extreme, output int, err error) {
+	if a, b, err = aligned(a, b); err != nil {
+		return Extreme{}, 0, err
 	}
 	difference, err := subtracted(a, b)
 	if err != nil {
-		return nil, err
+		return Extreme{}, 0, err
 	}
-	return Ranges(ctx, difference, opts)
+	ranges, err := Ranges(ctx, difference, opts)
+	for i, r := range ranges {
+		left, right := a.Outputs()[i].Value.Bias, b.Outputs()[i].Value.Bias
+		if r.Min.Value = r.Min.Value.Neg(); (left.IsInf() || right.IsInf()) && !left.Equal(right) {
+			r.Max.Value = rat.Inf(1)
+		}
+		for _, e := range []Extreme{r.Max, r.Min} {
+			if largest.Point == nil || e.Value.Cmp(largest.Value) > 0 {
+				largest, output = e, i
+			}
+		}
+	}
+	return largest, output, err
 }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+)
+
+// A progressBar is one line on a terminal. Quick jobs never show it.
+type progressBar struct {
+	mutex sync.Mutex
+	shown *os.File // nil unless the line is on the screen
+}
+
+// progress returns a function that shows how many of something are done, and what fraction of the job that is.
+// It does nothing unless standard error is a terminal.
+func (a *app) progress(things string) func(count int64, done float64) {
+	if !term.IsTerminal(int(a.stderr.Fd())) {
+		return func(int64, float64) {}
+	}
+	start := time.Now()
+	next, previous := start.Add(500*time.Millisecond), int64(0)
+	return func(count int64, done float64) {
+		a.bar.mutex.Lock()
+		defer a.bar.mutex.Unlock()
+		now := time.Now()
+		if count < previous { // another pass has begun
+			start = now
+		}
+		if previous = count; now.After(next) {
+			next, a.bar.shown = now.Add(100*time.Millisecond), a.stderr
+			fmt.Fprint(a.stderr, "\r", progressLine(things, count, done, now.Sub(start)), "\x1b[K")
+		}
+	}
+}
+
+func progressLine(things string, count int64, done float64, elapsed time.Duration) string {
+	const width = 20
+	filled := int(min(max(done, 0), 1) * width)
+	line := fmt.Sprintf("%s%s %d %s, %.0f/s", strings.Repeat("█", filled), strings.Repeat("░", width-filled),
+		count, things, float64(count)/max(elapsed.Seconds(), 1e-3))
+	if done > 1e-4 && done < 1 {
+		line += fmt.Sprintf(", about %v left", time.Duration(float64(elapsed)*(1-done)/done).Round(time.Second))
+	}
+	return line
+}
+
+func (b *progressBar) clear() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.shown != nil {
+		fmt.Fprint(b.shown, "\r\x1b[K")
+		b.shown = nil
+	}
+}
+
+// A barClearing writer takes the bar off the screen before it writes.
+type barClearing struct {
+	bar *progressBar
+	w   io.Writer
+}
+
+func (c barClearing) Write(p []byte) (int, error) {
+	c.bar.clear()
+	return c.w.Write(p)
+}
