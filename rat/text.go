@@ -47,6 +47,9 @@ func MustParse(s string) Rat {
 }
 
 func parseUnsigned(s string) (Rat, error) {
+	if x, ok := parseShort(s); ok {
+		return x, nil
+	}
 	if allDigits(s) {
 		return parseDigits(s), nil
 	}
