@@ -15,6 +15,8 @@ import (
 	"github.com/tropic/tropic/rat"
 )
 
+const networkFormat, networkVersion = "tropic-network", 1
+
 const layerExample = `{"weights": [[1, -1]], "bias": [0], "activation": "relu"}`
 
 var (
@@ -55,7 +57,7 @@ func jsonNetwork(root jsonValue) (*netcompile.Network, error) {
 	if !root.isObject() {
 		return nil, errNoLayers
 	}
-	fields, err := root.fields([]string{"inputs", "layers"}, func(key string) error {
+	fields, err := root.fields([]string{"format", "version", "inputs", "layers"}, func(key string) error {
 		if slices.ContainsFunc(layerKeys, func(known string) bool {
 			return strings.TrimSuffix(strings.ToLower(key), "s") == strings.TrimSuffix(known, "s")
 		}) {
@@ -65,6 +67,9 @@ func jsonNetwork(root jsonValue) (*netcompile.Network, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if version, _ := strconv.Atoi(fields["version"].text()); fields["format"].text() == networkFormat && version > networkVersion {
+		return nil, fmt.Errorf("the file has version %d of the format, and this release reads up to %d; update tropic", version, networkVersion)
 	}
 	if !fields["layers"].isArray() {
 		return nil, errNoLayers
@@ -194,8 +199,7 @@ func (r *jsonReader) row(value jsonValue) ([]poly.Weight, error) {
 	if !value.isArray() {
 		return nil, errors.New(`a row of weights is a list such as [1, 0, -1], or an object such as {"0": 1, "2": -1}`)
 	}
-	var weights []poly.Weight
-	count := 0
+	weights, count := make([]poly.Weight, 0, min(max(r.width, 0), len(value)/8)), 0
 	for j, item := range value.items() {
 		x, err := parseFinite(item.text(), &r.budget)
 		if err != nil {

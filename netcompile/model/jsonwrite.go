@@ -20,7 +20,7 @@ func WriteJSON(w io.Writer, n *netcompile.Network) error {
 		return err
 	}
 	out := bufio.NewWriter(w) // it keeps its first error for Flush
-	fmt.Fprintf(out, `{"inputs": %d, "layers": [`, n.Inputs)
+	fmt.Fprintf(out, `{"format": %q, "version": %d, "inputs": %d, "layers": [`, networkFormat, networkVersion, n.Inputs)
 	width := n.Inputs
 	for l, layer := range n.Layers {
 		if l > 0 {

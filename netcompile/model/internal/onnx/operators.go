@@ -151,7 +151,7 @@ func fillOperators() {
 // curved lists the standard operators that are known not to be piecewise linear.
 const curved = `Acos Acosh Asin Asinh Atan Atanh Attention Ceil Celu Cos Cosh Elu Erf Exp Floor GRU Gelu GlobalLpPool
 	GroupNormalization HardSwish Hardmax InstanceNormalization LRN LSTM LayerNormalization Log LpNormalization LpPool
-	MeanVarianceNormalization Mish Pow RMSNormalization RNN ReduceLogSum ReduceLogSumExp Round Selu Sign Sin Sinh
+	MeanVarianceNormalization Mish Pow RMSNormalization ReduceLogSum ReduceLogSumExp Round Selu Sign Sin Sinh
 	Softplus Softsign Sqrt Swish Tan Tanh`
 
 func unsupported(n *nodeProto) error {
