@@ -2,6 +2,7 @@ package poly
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tropic/tropic/internal/linalg"
 	"github.com/tropic/tropic/rat"
@@ -45,27 +46,23 @@ func (h *Hypersurface) Curve() (Curve, error) {
 }
 
 // Direction returns the primitive integer direction of an edge of a plane curve: from its first vertex to its
-// second, or along its ray or line. It returns nil for any other cell.
-func (h *Hypersurface) Direction(edge Cell) []rat.Rat {
-	terms := h.dual.poly.terms
+// second, or along its ray or line. It reports false for any other cell.
+func (h *Hypersurface) Direction(edge Cell) (direction [2]rat.Rat, ok bool) {
+	f := &h.dual.poly
 	switch {
-	case len(h.dual.poly.vars) != 2 || len(edge.Dual) != 2:
-		return nil
-	case len(edge.Rays) > 0:
-		return h.Ray(edge.Rays[0])
-	case len(edge.Vertices) == 1:
-		return h.LinealitySpace()[0]
+	case len(f.vars) != 2 || len(edge.Dual) != 2:
+		return direction, false
+	case h.LinealityDim() > 0:
+		return [2]rat.Rat(h.LinealitySpace()[0]), true
 	}
 	// The edge is at right angles to its dual, and leaves the vertex on the side away from that vertex's other terms.
-	base := terms[edge.Dual[0]].Exponents
-	along := linalg.Sub(terms[edge.Dual[1]].Exponents, base)
-	along[0], along[1] = along[1].Neg(), along[0]
-	linalg.MakePrimitive(along)
-	for _, i := range h.VertexDual(edge.Vertices[0]) {
-		if h.dual.poly.conv.compare(rat.Dot(along, terms[i].Exponents), rat.Dot(along, base)) > 0 {
-			along[0], along[1] = along[0].Neg(), along[1].Neg()
-			break
-		}
+	u, v := f.terms[edge.Dual[0]].Exponents, f.terms[edge.Dual[1]].Exponents
+	direction = [2]rat.Rat{u[1].Sub(v[1]), v[0].Sub(u[0])}
+	linalg.MakePrimitive(direction[:])
+	around := h.VertexDual(edge.Vertices[0])
+	other := f.terms[around[slices.IndexFunc(around, func(i int) bool { return i != edge.Dual[0] && i != edge.Dual[1] })]].Exponents
+	if f.conv.compare(direction[0].Mul(other[0].Sub(u[0])), direction[1].Mul(u[1].Sub(other[1]))) > 0 {
+		return [2]rat.Rat{direction[0].Neg(), direction[1].Neg()}, true
 	}
-	return along
+	return direction, true
 }

@@ -163,11 +163,17 @@ func TestCurveEdgesPointTheRightWay(t *testing.T) {
 		conv, _ := drawShape(t, 1)
 		h := sure(drawTied(t, conv, 2, 15).Hypersurface(t.Context()))
 		for c := range h.MaximalCells() {
-			if len(c.Vertices) == 2 {
-				want, _ := linalg.Primitive(linalg.Sub(h.Vertex(c.Vertices[1]), h.Vertex(c.Vertices[0])))
-				if got := h.Direction(c); linalg.Compare(got, want) != 0 {
-					t.Fatalf("direction %v, want %v", got, want)
-				}
+			var want []rat.Rat
+			switch {
+			case len(c.Vertices) == 2:
+				want, _ = linalg.Primitive(linalg.Sub(h.Vertex(c.Vertices[1]), h.Vertex(c.Vertices[0])))
+			case len(c.Rays) == 1:
+				want = h.Ray(c.Rays[0])
+			default:
+				want = h.LinealitySpace()[0]
+			}
+			if got, ok := h.Direction(c); !ok || linalg.Compare(got[:], want) != 0 {
+				t.Fatalf("direction %v, want %v", got, want)
 			}
 		}
 	})

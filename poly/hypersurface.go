@@ -118,12 +118,19 @@ func (h *Hypersurface) LinealitySpace() [][]rat.Rat {
 func (h *Hypersurface) NumVertices() int { return len(h.vertices) }
 
 // Vertex returns vertex i.
-func (h *Hypersurface) Vertex(i int) Point {
-	x, height := h.normal(h.vertices[i])
-	for j := range x {
-		x[j] = x[j].Quo(height)
+func (h *Hypersurface) Vertex(i int) Point { return h.AppendVertex(nil, i) }
+
+// AppendVertex appends the coordinates of vertex i to dst.
+func (h *Hypersurface) AppendVertex(dst []rat.Rat, i int) []rat.Rat {
+	start, n := len(dst), len(h.dual.poly.vars)
+	dst = slices.Grow(dst, n+1)[:start+n+1]
+	x, height := h.normal(dst[start:], h.vertices[i])
+	if !height.Equal(rat.Int(1)) {
+		for j := range x {
+			x[j] = x[j].Quo(height)
+		}
 	}
-	return x
+	return dst[:start+n]
 }
 
 // VertexDual returns the maximal cell of the subdivision that vertex i is dual to.
@@ -134,20 +141,19 @@ func (h *Hypersurface) NumRays() int { return len(h.rays) }
 
 // Ray returns the direction of ray i, as a primitive integer vector.
 func (h *Hypersurface) Ray(i int) []rat.Rat {
-	direction, _ := h.normal(h.rays[i])
+	direction, _ := h.normal(make([]rat.Rat, len(h.dual.poly.vars)+1), h.rays[i])
 	linalg.MakePrimitive(direction)
 	return direction
 }
 
-func (h *Hypersurface) normal(facet int) (direction []rat.Rat, height rat.Rat) {
-	f := &h.dual.poly
-	n := len(f.vars)
-	direction = make([]rat.Rat, n+1)
-	h.dual.hull.Normal(direction, facet)
-	for j, x := range direction[:n] {
-		direction[j] = f.conv.orient(x)
+// normal uses storage for one more number than there are variables.
+func (h *Hypersurface) normal(storage []rat.Rat, facet int) (direction []rat.Rat, height rat.Rat) {
+	n := len(storage) - 1
+	h.dual.hull.Normal(storage, facet)
+	for j, x := range storage[:n] {
+		storage[j] = h.dual.poly.conv.orient(x)
 	}
-	return direction[:n:n], direction[n]
+	return storage[:n:n], storage[n]
 }
 
 // NumMaximalCells returns the number of maximal cells.

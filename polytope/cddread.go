@@ -70,6 +70,9 @@ func (f *extFile) add(words []string) error {
 }
 
 func (f *extFile) finish() (points [][]rat.Rat, err error) {
+	if len(f.numbers) == 0 {
+		return nil, ErrEmpty
+	}
 	if len(f.numbers)%f.width != 0 {
 		return nil, errors.New("the numbers end within a row")
 	}

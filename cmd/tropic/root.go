@@ -75,7 +75,15 @@ func (a *app) rootCommand() *cobra.Command {
 		a.evalCommand(),
 		a.equalCommand(),
 	)
-	group("Geometry")
+	group("Geometry",
+		a.simplifyCommand(),
+		a.newtonCommand(),
+		a.subdivisionCommand(),
+		a.hypersurfaceCommand(),
+		a.intersectCommand(),
+		a.zonotopeCommand(),
+		a.polytopeCommand(),
+	)
 	group("Networks",
 		a.compileCommand(),
 		a.decompileCommand(),
