@@ -10,6 +10,7 @@ package kernel
 
 import (
 	"math"
+	"sync"
 	"unsafe"
 
 	"github.com/tropic/tropic/internal/simd"
@@ -40,10 +41,10 @@ const (
 // routines is the assembly for one level, type and semiring. A nil routine falls to its portable twin.
 // Strides are in bytes.
 type routines struct {
-	tile    func(k, lda, ldfrom, ldc int, a, b, from, c, zero *byte)
-	argTile func(k, lda, ldc int, a, b, c, steps, counting *byte)
-	gather  func(n int, index, a, b, c, zero *byte)
-	peak    func(n int, x *byte)
+	tile, fusedTile func(panels, k, lda, ldfrom, ldc int, a, b, from, c, zero *byte)
+	argTile         func(k, lda, ldc int, a, b, c, steps, counting *byte)
+	gather          func(n int, index, a, b, c, zero *byte)
+	peak, fusedPeak func(n int, x *byte)
 
 	dot                        func(steps int, a, b, acc *byte)
 	extent                     func(steps int, x, acc *byte)
@@ -67,12 +68,21 @@ type Set[T Element] struct {
 	level simd.Level
 	op    Op
 	zero  T
+	fused bool // products add by fused multiply-adds, with the same results
 }
 
 // For returns the routines at a level, which must be supported.
 func For[T Element](level simd.Level, op Op) Set[T] {
-	return Set[T]{&assembly[level][kind[T]()][op], level, op, Zero[T](op)}
+	asm := &assembly[level][kind[T]()][op]
+	return Set[T]{asm, level, op, Zero[T](op), asm.fusedTile != nil && addersTakeMaxima()}
 }
+
+// addersTakeMaxima reports whether the CPU runs maxima on its floating-point adders, and so leaves its multipliers
+// idle in a product. AMD's do from Zen 5 on, which is family 0x1a. No other maker's families go that high.
+var addersTakeMaxima = sync.OnceValue(func() bool {
+	id := signature()
+	return id>>8&0xf+id>>20&0xff >= 0x1a
+})
 
 func kind[T Element]() int {
 	switch any(T(0)).(type) {

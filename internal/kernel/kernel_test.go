@@ -48,7 +48,12 @@ func eachSet[T Element](t *testing.T, tests ...func(*testing.T, *rand.Rand, Set[
 		for _, op := range []Op{Max, Min} {
 			t.Run(fmt.Sprintf("%T/%v/%d", T(0), level, op), func(t *testing.T) {
 				for _, test := range tests {
-					test(t, rand.New(rand.NewPCG(1, 2)), For[T](level, op))
+					s := For[T](level, op)
+					test(t, rand.New(rand.NewPCG(1, 2)), s)
+					if s.asm.fusedTile != nil {
+						s.fused = !s.fused
+						test(t, rand.New(rand.NewPCG(1, 2)), s)
+					}
 				}
 			})
 		}

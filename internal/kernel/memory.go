@@ -68,14 +68,21 @@ func Fill[T any](x []T, value T) {
 	}
 }
 
-const lineBytes = 64
+const lineBytes, hugePageBytes = 64, 2 << 20
 
 // Aligned returns n zeros that start at a cache line, so that no vector of them straddles two.
+// Many go in huge pages, where a walk down a column misses the TLB far less.
 func Aligned[T Element](n int) []T {
-	size := SizeOf[T]()
-	x := make([]T, n+lineBytes/size)
-	skip := int(-uintptr(unsafe.Pointer(&x[0]))%lineBytes) / size
-	return x[skip : skip+n : skip+n]
+	size, boundary := SizeOf[T](), lineBytes
+	if n*size >= hugePageBytes {
+		boundary = hugePageBytes
+	}
+	x := make([]T, n+boundary/size)
+	skip := int(-uintptr(unsafe.Pointer(&x[0]))%uintptr(boundary)) / size
+	if x = x[skip : skip+n : skip+n]; boundary == hugePageBytes {
+		preferHugePages(x)
+	}
+	return x
 }
 
 // pools holds spare memory: pools[i] has buffers of 2^i words.

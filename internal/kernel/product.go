@@ -14,7 +14,7 @@ import (
 const (
 	tileRows   = 6
 	tileBytes  = 256
-	denseDepth = 256
+	denseDepth = 512
 
 	// minShare is the work, in bytes of entries visited, that repays waking another thread.
 	minShare = 1 << 23
@@ -38,7 +38,7 @@ type block[T Element] struct {
 }
 
 // panel returns the packed columns from j on, counted within the block.
-func (b block[T]) panel(j int) View[T] {
+func (b *block[T]) panel(j int) View[T] {
 	return View[T]{b.packed[j*b.depth:], b.depth, min(tileCols[T](), b.cols-j), tileCols[T]()}
 }
 
@@ -107,10 +107,11 @@ func (s Set[T]) pack(dst block[T], b Operand[T]) {
 		}
 		return
 	}
+	packed, panelLen := dst.packed, dst.depth*width
 	for l := range dst.depth {
-		row := b.Row(dst.k + l)[dst.j:][:dst.cols]
-		for j := 0; j < len(row); j += width {
-			copy(dst.packed[j*dst.depth+l*width:][:width], row[j:])
+		row := b.Data[(dst.k+l)*b.Stride+dst.j:][:dst.cols]
+		for j, to := 0, l*width; j < len(row); j, to = j+width, to+panelLen {
+			copy(packed[to:to+width], row[j:])
 		}
 	}
 }
@@ -136,21 +137,21 @@ func (s Set[T]) MulArg(ctx context.Context, c View[T], args []int32, a, b View[T
 }
 
 func (s Set[T]) mul(ctx context.Context, c, a, b View[T], add bool, args []int32) error {
-	depth := split.Ceil(a.Cols, split.Ceil(a.Cols, denseDepth)*64) * 64 // even blocks of whole cache lines
+	most := min(denseDepth, 4*denseDepth/SizeOf[T]())             // so that a strip of a fits the L1 cache
+	depth := split.Ceil(a.Cols, split.Ceil(a.Cols, most)*64) * 64 // even blocks of whole cache lines
 	return s.blocked(ctx, a.Rows, Operand[T]{View: b}, depth, func(blk block[T]) {
-		t := s.newTiler(args != nil)
+		t := s.newTiler(blk.cols, args != nil)
 		defer t.memory.Release()
 		for i := blk.i; i < blk.i+blk.rows; i += tileRows {
 			rows := min(tileRows, blk.i+blk.rows-i)
 			t.setLeft(a.Sub(i, blk.k, rows, blk.depth))
+			if args == nil {
+				t.tiles(c.Sub(i, blk.j, rows, blk.cols), &blk, add || blk.k > 0)
+				continue
+			}
 			for j := 0; j < blk.cols; j += tileCols[T]() {
 				panel := blk.panel(j)
-				tile := c.Sub(i, blk.j+j, rows, panel.Cols)
-				if args == nil {
-					t.tile(tile, panel, add || blk.k > 0)
-				} else {
-					t.argTile(tile, Dense(args, c.Rows, c.Cols).Sub(i, blk.j+j, rows, panel.Cols), panel, blk.k)
-				}
+				t.argTile(c.Sub(i, blk.j+j, rows, panel.Cols), Dense(args, c.Rows, c.Cols).Sub(i, blk.j+j, rows, panel.Cols), panel, blk.k)
 			}
 		}
 	})
@@ -189,7 +190,7 @@ func (a *Sparse[T]) SetRow(i int, row []T, cols []int32) {
 // MulAddSparse sets c to c ⊕ a ⊙ b.
 func (s Set[T]) MulAddSparse(ctx context.Context, c View[T], a *Sparse[T], b Operand[T]) error {
 	return s.blocked(ctx, a.rows, b, sparseDepth, func(blk block[T]) {
-		t := s.newTiler(false)
+		t := s.newTiler(1, false)
 		defer t.memory.Release()
 		for j := 0; j < blk.cols; j += tileCols[T]() {
 			panel := blk.panel(j)

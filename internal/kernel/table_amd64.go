@@ -126,6 +126,8 @@ var assembly = table{
 			Max: {
 				tile:      tileMaxFloat32AVX512,
 				peak:      peakMaxFloat32AVX512,
+				fusedTile: fusedTileMaxFloat32AVX512,
+				fusedPeak: fusedPeakMaxFloat32AVX512,
 				argTile:   argTileMaxFloat32AVX512,
 				gather:    gatherMaxFloat32AVX512,
 				dot:       dotMaxFloat32AVX512,
@@ -138,6 +140,8 @@ var assembly = table{
 			Min: {
 				tile:      tileMinFloat32AVX512,
 				peak:      peakMinFloat32AVX512,
+				fusedTile: fusedTileMinFloat32AVX512,
+				fusedPeak: fusedPeakMinFloat32AVX512,
 				argTile:   argTileMinFloat32AVX512,
 				gather:    gatherMinFloat32AVX512,
 				dot:       dotMinFloat32AVX512,
@@ -154,6 +158,8 @@ var assembly = table{
 			Max: {
 				tile:            tileMaxFloat64AVX512,
 				peak:            peakMaxFloat64AVX512,
+				fusedTile:       fusedTileMaxFloat64AVX512,
+				fusedPeak:       fusedPeakMaxFloat64AVX512,
 				argTile:         argTileMaxFloat64AVX512,
 				gather:          gatherMaxFloat64AVX512,
 				dot:             dotMaxFloat64AVX512,
@@ -172,6 +178,8 @@ var assembly = table{
 			Min: {
 				tile:      tileMinFloat64AVX512,
 				peak:      peakMinFloat64AVX512,
+				fusedTile: fusedTileMinFloat64AVX512,
+				fusedPeak: fusedPeakMinFloat64AVX512,
 				argTile:   argTileMinFloat64AVX512,
 				gather:    gatherMinFloat64AVX512,
 				dot:       dotMinFloat64AVX512,

@@ -3,3 +3,5 @@
 package kernel
 
 var assembly table
+
+func signature() uint32 { return 0 }

@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/tropic/tropic/internal/simd"
+import (
+	"github.com/tropic/tropic/internal/simd"
+	"github.com/tropic/tropic/internal/split"
+)
 
 // A tiler runs the micro-kernels of products for one thread. The assembly knows only whole tiles,
 // so a tile at an edge goes through the tiler's own memory.
@@ -10,20 +13,21 @@ type tiler[T Element] struct {
 	left        View[T] // the rows of the left operand, as the micro-kernel reads them
 	strip       []T     // room for a copy of them
 	edge, steps View[T] // whole tiles
-	zeros       []T     // a row of a tile
+	zeros       []T     // a row of the tiles of a block
 	counting    []T     // 1, 2, 3, …
 }
 
-func (s Set[T]) newTiler(withArgs bool) *tiler[T] {
+func (s Set[T]) newTiler(cols int, withArgs bool) *tiler[T] {
 	width := tileCols[T]()
-	t := &tiler[T]{Set: s, memory: Borrow[T]((2*tileRows+1)*width + (2*tileRows+1)*denseDepth)}
+	cols = split.Ceil(cols, width) * width
+	t := &tiler[T]{Set: s, memory: Borrow[T](2*tileRows*width + cols + (2*tileRows+1)*denseDepth)}
 	rest := t.memory.Data
 	take := func(n int) (part []T) {
 		part, rest = rest[:n], rest[n:]
 		return part
 	}
 	t.edge, t.steps = Dense(take(tileRows*width), tileRows, width), Dense(take(tileRows*width), tileRows, width)
-	t.zeros, t.strip, t.counting = take(width), take(2*tileRows*denseDepth), take(denseDepth)
+	t.zeros, t.strip, t.counting = take(cols), take(2*tileRows*denseDepth), take(denseDepth)
 	clear(t.edge.Data)
 	Fill(t.zeros, s.zero)
 	if withArgs {
@@ -60,29 +64,44 @@ func (t *tiler[T]) whole(c View[T]) (tile View[T], copied bool) {
 	return t.edge, true
 }
 
-// tile sets c to left ⊙ b, or adds that to c.
-func (t *tiler[T]) tile(c, b View[T], add bool) {
-	if t.asm.tile == nil {
-		for i := range c.Rows {
-			if !add {
-				copy(c.Row(i), t.zeros)
-			}
-			t.addRow(c.Row(i), t.left.Row(i), b)
-		}
-		return
+// tiles sets c, which is as wide as b, to left ⊙ b, or adds that to c.
+func (t *tiler[T]) tiles(c View[T], b *block[T], add bool) {
+	j, width := 0, tileCols[T]()
+	if t.asm.tile != nil && c.Rows == tileRows && c.Cols >= width {
+		j = c.Cols / width * width
+		t.wholeTiles(c.Sub(0, 0, tileRows, j), b.packed[:j*b.depth], b.depth, add)
 	}
-	tile, copied := t.whole(c)
+	for ; j < c.Cols; j += width {
+		panel := b.panel(j)
+		part := c.Sub(0, j, c.Rows, panel.Cols)
+		if t.asm.tile != nil {
+			t.edge.CopyFrom(part)
+			t.wholeTiles(t.edge, panel.Data, b.depth, add)
+			part.CopyFrom(t.edge.Sub(0, 0, part.Rows, part.Cols))
+			continue
+		}
+		for i := range part.Rows {
+			if !add {
+				copy(part.Row(i), t.zeros)
+			}
+			t.addRow(part.Row(i), t.left.Row(i), panel)
+		}
+	}
+}
+
+func (t *tiler[T]) wholeTiles(c View[T], panels []T, depth int, add bool) {
 	pa, lda := t.left.raw()
-	pc, ldc := tile.raw()
-	zeros := raw(t.zeros, b.Stride)
+	pc, ldc := c.raw()
+	zeros := raw(t.zeros, c.Cols)
 	from, ldfrom := zeros, 0
 	if add {
 		from, ldfrom = pc, ldc
 	}
-	t.asm.tile(b.Rows, lda, ldfrom, ldc, pa, raw(b.Data, b.Rows*b.Stride), from, pc, zeros)
-	if copied {
-		c.CopyFrom(tile.Sub(0, 0, c.Rows, c.Cols))
+	multiply := t.asm.tile
+	if t.fused {
+		multiply = t.asm.fusedTile
 	}
+	multiply(c.Cols/tileCols[T](), depth, lda, ldfrom, ldc, pa, raw(panels, c.Cols*depth), from, pc, zeros)
 }
 
 // addRow sets c to c ⊕ a ⊙ b, four columns at a time. The panel b is padded to a multiple of four.
@@ -183,10 +202,20 @@ func (s Set[T]) Peak(n int) (pairs int) {
 	if s.asm.peak == nil {
 		return 0
 	}
-	s.asm.peak(n, raw([]T{T(7) / 3}, 1))
+	peak := s.asm.peak
+	if s.fused {
+		peak = s.asm.fusedPeak
+	}
+	peak(n, raw([]T{T(7) / 3}, 1))
 	lanes := 32 / SizeOf[T]()
 	if s.level == simd.AVX512 {
 		lanes *= 2
 	}
 	return 24 * n * lanes
+}
+
+// Unfused returns s with products that add by plain additions, whether or not that is faster.
+func (s Set[T]) Unfused() Set[T] {
+	s.fused = false
+	return s
 }

@@ -73,18 +73,23 @@ func rate(n int, seconds float64) string { return figure("%.1f", math.Pow(float6
 
 func (f factors[T]) label() []string { return []string{fmt.Sprintf("%T", T(0)), strconv.Itoa(f.n)} }
 
-// A timedProduct has the seconds of a product, and those of its arithmetic alone.
+// A timedProduct has the seconds of a product, and those of its arithmetic alone: with plain additions, and with
+// the best choice of instructions for the CPU.
 type timedProduct struct {
-	label       []string
-	n           int
-	ours, limit float64
+	label              []string
+	n                  int
+	ours, plain, limit float64
 }
 
 func timeProducts[T maxplus.Element](peers *contest, element table.Type) (timed []timedProduct) {
 	for _, n := range productSizes {
-		f, pairs := newFactors[T](n, distances), 0
-		times := best(f.mul, func() { pairs = kernel.For[T](simd.Active(), kernel.Min).Peak(f.n * f.n * f.n / 384) })
-		timed = append(timed, timedProduct{f.label(), f.n, times[0], times[1] * math.Pow(float64(f.n), 3) / float64(pairs)})
+		f, s := newFactors[T](n, distances), kernel.For[T](simd.Active(), kernel.Min)
+		rounds := f.n * f.n * f.n / max(1, s.Peak(1))
+		times := best(f.mul, func() { s.Unfused().Peak(rounds) }, func() { s.Peak(rounds) })
+		if s.Peak(1) == 0 {
+			times[1], times[2] = 0, 0
+		}
+		timed = append(timed, timedProduct{f.label(), f.n, times[0], times[1], times[2]})
 		peers.add(element, f.a, f.b, f.c)
 	}
 	return timed
@@ -94,14 +99,15 @@ func products() {
 	peers := newContest()
 	timed := append(timeProducts[float32](peers, table.Float32), timeProducts[float64](peers, table.Float64)...)
 	r := newReport("Min-plus products of distance matrices, G pairs/s",
-		"Type", "n", "tropic", "Core's limit", "Share", "NumPy", "PyTorch", "GraphBLAS", "Lead")
+		"Type", "n", "tropic", "Add+max limit", "Share", "Best limit", "Share", "NumPy", "PyTorch", "GraphBLAS", "Lead")
 	defer r.end()
 	for i, theirs := range peers.run("products") {
 		t, fastest := timed[i], math.Inf(1)
 		for seconds := range maps.Values(theirs) {
 			fastest = min(fastest, seconds)
 		}
-		r.row(append(t.label, rate(t.n, t.ours), rate(t.n, t.limit), figure("%.0f%%", 100*t.limit/t.ours),
+		r.row(append(t.label, rate(t.n, t.ours),
+			rate(t.n, t.plain), figure("%.0f%%", 100*t.plain/t.ours), rate(t.n, t.limit), figure("%.0f%%", 100*t.limit/t.ours),
 			rate(t.n, theirs["NumPy"]), rate(t.n, theirs["PyTorch"]), rate(t.n, theirs["GraphBLAS"]), ratio(fastest, t.ours))...)
 	}
 }

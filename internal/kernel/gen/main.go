@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/format"
 	"log"
+	"math/bits"
 	"os"
 	"strings"
 
@@ -43,16 +44,31 @@ func main() {
 		}
 		table.WriteString("},\n")
 	}
+	signature()
 	Generate()
 	writeTable()
 }
 
+// signature emits the routine that reads the processor's family and model.
+func signature() {
+	TEXT("signature", NOSPLIT, "func() uint32")
+	MOVL(U32(1), reg.EAX)
+	XORL(reg.ECX, reg.ECX)
+	CPUID()
+	Store(reg.EAX, ReturnIndex(0))
+	RET()
+}
+
 // routines emits all that v provides.
 func (v variant) routines() {
-	v.tile()
-	v.peak()
+	v.tile("tile", v.plainUpdate)
+	v.peak("peak", v.plainUpdate)
 	if v.op == "Sum" {
 		return
+	}
+	if v.float && v.wide() {
+		v.tile("fusedTile", v.fusedUpdate)
+		v.peak("fusedPeak", v.fusedUpdate)
 	}
 	v.argTile()
 	v.gather()
@@ -145,6 +161,15 @@ func repeat(count reg.Register, body func()) {
 	DECQ(count)
 	JNZ(LabelRef(top))
 	Label(done)
+}
+
+// unrolled is like repeat, but has body do a power of two of steps at a time while it can.
+func unrolled(count reg.Register, steps int, body func(steps int)) {
+	rounds := clone(count)
+	SHRQ(U8(bits.TrailingZeros(uint(steps))), rounds)
+	repeat(rounds, func() { body(steps) })
+	ANDQ(U8(steps-1), count)
+	repeat(count, func() { body(1) })
 }
 
 // times runs body n times, for a constant n.

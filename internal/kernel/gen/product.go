@@ -1,16 +1,22 @@
 package main
 
 import (
+	"math"
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 // rowsOfA walks along the six rows of a tile's left operand, which is read where it lies.
-type rowsOfA struct{ top, bottom, stride reg.Register }
+type rowsOfA struct {
+	top, bottom, stride reg.Register
+	step                int // entries past top and bottom
+}
 
 func newRowsOfA(a, stride reg.Register) rowsOfA {
-	r := rowsOfA{clone(a), GP64(), stride}
+	r := rowsOfA{clone(a), GP64(), stride, 0}
 	LEAQ(Mem{Base: a, Index: stride, Scale: 2}, r.bottom)
 	ADDQ(stride, r.bottom)
 	return r
@@ -19,7 +25,7 @@ func newRowsOfA(a, stride reg.Register) rowsOfA {
 // broadcastA loads an entry of a row into every lane. A 16-bit entry is stored twice over, because
 // only broadcasts of 32 bits or more spare the arithmetic units.
 func (v variant) broadcastA(r rowsOfA, row int, dst Op) {
-	src := Mem{Base: []reg.Register{r.top, r.bottom}[row/3]}
+	src := Mem{Base: []reg.Register{r.top, r.bottom}[row/3], Disp: r.step * max(v.size, 4)}
 	if row%3 != 0 {
 		src.Index, src.Scale = r.stride, uint8(row%3)
 	}
@@ -54,43 +60,103 @@ func (v variant) storeTile(acc [][]reg.VecPhysical, c, stride reg.Register, scra
 	})
 }
 
-func (v variant) tile() {
-	arg, _ := v.begin("tile", "k, lda, ldfrom, ldc", "a, b, from, c, zero")
-	f, cols := v.file(), v.pick(4, 2)
-	acc, b, a, sums := f.grid(tileRows, cols), f.take(cols), f.one(), f.take(v.pick(3, 1))
-	eachRow(arg["c"], arg["ldc"], func(_ int, p reg.Register) {
-		for line := 0; line < tileBytes; line += 64 {
-			PREFETCHT0(at(p, line))
+// An update emits acc[j] = acc[j] ⊕ (a ⊙ b[j]) for a row of a tile. It calls load to get a into a register,
+// and may overwrite b if that is spent.
+type update func(load func(dst Op), b, acc []reg.VecPhysical, spent bool)
+
+// plainUpdate uses the semiring's own two instructions.
+func (v variant) plainUpdate(f *file) update {
+	a, sum := f.one(), f.one()
+	return func(load func(Op), b, acc []reg.VecPhysical, _ bool) {
+		load(a)
+		for j, r := range acc {
+			v.accumulate(a, b[j], sum, r)
 		}
-	})
-	times(tileBytes/(cols*v.width), func() {
-		v.broadcast(at(arg["zero"], 0), a)
+	}
+}
+
+// fusedUpdate adds as a + 1·b, which rounds alike and runs on the multipliers. That overwrites a summand,
+// and loading it again is cheaper than keeping a copy.
+func (v variant) fusedUpdate(f *file) update {
+	one, scratch, word := f.one(), f.take(2), GP64()
+	if v.size == 4 {
+		MOVQ(U64(math.Float32bits(1)), word)
+		VPBROADCASTD(word.As32(), one)
+	} else {
+		MOVQ(U64(math.Float64bits(1)), word)
+		VPBROADCASTQ(word, one)
+	}
+	return func(load func(Op), b, acc []reg.VecPhysical, spent bool) {
+		if spent {
+			load(scratch[0])
+		}
+		for j := 0; j < len(acc); j += len(scratch) {
+			sums := scratch
+			if spent {
+				sums = b[j:][:len(scratch)]
+			}
+			for i, sum := range sums {
+				if spent {
+					v.fma(one, scratch[0], sum)
+				} else {
+					load(sum)
+					v.fma(one, b[j+i], sum)
+				}
+			}
+			for i, sum := range sums {
+				v.best()(sum, acc[j+i], acc[j+i])
+			}
+		}
+	}
+}
+
+// tile multiplies six rows by each of some panels, which follow one another.
+func (v variant) tile(field string, newUpdate func(*file) update) {
+	arg, _ := v.begin(field, "panels, k, lda, ldfrom, ldc", "a, b, from, c, zero")
+	f, cols := v.file(), v.pick(4, 2)
+	acc, b, update := f.grid(tileRows, cols), f.take(cols), newUpdate(f)
+	step := func(rows rowsOfA, pb reg.Register) {
+		for j, r := range b {
+			VMOVUPS(at(pb, rows.step*tileBytes+j*v.width), r)
+		}
+		for i, row := range acc {
+			update(func(dst Op) { v.broadcastA(rows, i, dst) }, b, row, i == tileRows-1)
+		}
+	}
+	pass := func() {
+		v.broadcast(at(Load(Param("zero"), GP64()), 0), b[0])
 		for _, row := range acc {
 			for _, r := range row {
-				VMOVAPS(a, r)
+				VMOVAPS(b[0], r)
 			}
 		}
 		rows, pb := newRowsOfA(arg["a"], arg["lda"]), clone(arg["b"])
-		repeat(clone(arg["k"]), func() {
-			for j, r := range b {
-				VMOVUPS(at(pb, j*v.width), r)
+		unrolled(Load(Param("k"), GP64()), 4, func(steps int) {
+			for rows.step = 0; rows.step < steps; rows.step++ {
+				step(rows, pb)
 			}
-			for i, row := range acc {
-				v.broadcastA(rows, i, a)
-				for j, r := range row {
-					v.accumulate(a, b[j], sums[j%len(sums)], r)
-				}
-			}
-			advance(max(v.size, 4), rows.top, rows.bottom)
-			advance(tileBytes, pb)
+			advance(steps*max(v.size, 4), rows.top, rows.bottom)
+			advance(steps*tileBytes, pb)
 		})
 		eachRow(arg["from"], arg["ldfrom"], func(row int, p reg.Register) {
 			for j, r := range acc[row] {
 				v.best()(at(p, j*v.width), r, r)
 			}
 		})
-		v.storeTile(acc, arg["c"], arg["ldc"], a)
+		v.storeTile(acc, arg["c"], arg["ldc"], b[0])
 		advance(cols*v.width, arg["b"], arg["from"], arg["c"])
+	}
+	repeat(arg["panels"], func() {
+		eachRow(arg["c"], arg["ldc"], func(_ int, p reg.Register) {
+			for line := 0; line < tileBytes; line += 64 {
+				PREFETCHT0(at(p, line))
+			}
+		})
+		times(tileBytes/(cols*v.width), pass)
+		rest := Load(Param("k"), GP64())
+		DECQ(rest)
+		SHLQ(U8(8), rest) // times tileBytes
+		ADDQ(rest, arg["b"])
 	})
 	end()
 }
@@ -175,16 +241,16 @@ func (v variant) gather() {
 }
 
 // peak does nothing but the arithmetic of 24 independent accumulations, n times.
-func (v variant) peak() {
-	arg, _ := v.begin("peak", "n", "x")
+func (v variant) peak(field string, newUpdate func(*file) update) {
+	arg, _ := v.begin(field, "n", "x")
 	f := v.file()
-	acc, a, b, sum := f.take(v.pick(24, 12)), f.one(), f.one(), f.one()
-	for _, r := range append(acc, a, b) {
+	acc, a, update := f.grid(v.pick(6, 3), 4), f.one(), newUpdate(f)
+	for _, r := range append(slices.Concat(acc...), a) {
 		v.broadcast(at(arg["x"], 0), r)
 	}
 	repeat(arg["n"], func() {
-		for i := range 24 {
-			v.accumulate(a, b, sum, acc[i%len(acc)])
+		for i := range 6 {
+			update(func(dst Op) { VMOVAPS(a, dst) }, []reg.VecPhysical{a, a, a, a}, acc[i%len(acc)], false)
 		}
 	})
 	end()
