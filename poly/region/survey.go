@@ -34,6 +34,11 @@ type taskSurvey struct {
 
 // surveyTasks sketches the regions of the wanted tasks. The result is indexed by task.
 func (w *walk) surveyTasks(ctx context.Context, wanted func(task int) bool) ([]taskSurvey, error) {
+	return w.surveyWith(ctx, wanted, 0, func(v cells.Visitor) cells.Visitor { return v })
+}
+
+// surveyWith lets a caller with more needs extend each goroutine's visitor, and so share the pass.
+func (w *walk) surveyWith(ctx context.Context, wanted func(int) bool, needs cells.Needs, extend func(cells.Visitor) cells.Visitor) ([]taskSurvey, error) {
 	outputs, random := len(w.Circuit().Outputs()), rand.NewPCG(7, 8)
 	mix := make([][2]float64, outputs*(w.Dim()+1))
 	for i := range mix {
@@ -42,10 +47,10 @@ func (w *walk) surveyTasks(ctx context.Context, wanted func(task int) bool) ([]t
 		}
 	}
 	var tasks byTask[taskSurvey]
-	_, err := w.run(ctx, cells.Outputs, func() cells.Visitor {
+	_, err := w.run(ctx, needs|cells.Outputs, func() cells.Visitor {
 		var task int
 		var s taskSurvey
-		return cells.Visitor{
+		return extend(cells.Visitor{
 			Begin: func(t int) bool {
 				task, s = t, taskSurvey{s.sketches[:0], s.traces[:0]}
 				return wanted(t)
@@ -59,7 +64,7 @@ func (w *walk) surveyTasks(ctx context.Context, wanted func(task int) bool) ([]t
 				return nil
 			},
 			End: func() { tasks.set(task, taskSurvey{slices.Clone(s.sketches), slices.Clone(s.traces)}) },
-		}
+		})
 	})
 	return tasks.items, err
 }

@@ -1,0 +1,20 @@
+package cells
+
+// Layers returns a function that gives the layer of the unit that made an inner facet: 1 if the unit reads
+// no other maximum, and otherwise one more than the deepest that it reads.
+func (p *Plan) Layers() func(*Facet) int {
+	layers := make([]int, len(p.gates))
+	for i, g := range p.gates {
+		for _, a := range g.args {
+			for _, w := range a.Weights {
+				if j := p.gateOf(w.Node); j >= 0 {
+					layers[i] = max(layers[i], layers[j])
+				}
+			}
+		}
+		if g.kind != linear {
+			layers[i]++
+		}
+	}
+	return func(f *Facet) int { return layers[p.rowGate[f.c.w.walls[f.wall].test.row]] }
+}
