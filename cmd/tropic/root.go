@@ -92,7 +92,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.boundaryCommand(),
 		a.boundsCommand(),
 	)
-	group("Learning")
+	group("Learning",
+		a.trainCommand(),
+		a.predictCommand(),
+		a.tropicalizeCommand(),
+	)
 	group("Matrices and devices")
 	return root
 }

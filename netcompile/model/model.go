@@ -54,6 +54,7 @@ type Model struct {
 	Network *netcompile.Network // the same function, if it is a plain chain of layers max(Ax + b, t); else nil
 	Notes   []string            // what users should know of how the file was read
 	Head    Head                // what was dropped from the end of every output
+	Trained *Trained            // what package learn saved, if the file is one of its own; else nil
 }
 
 // A reader turns a file's bytes into a model. It may open other files in the folder dir.

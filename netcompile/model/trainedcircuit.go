@@ -28,6 +28,14 @@ func (t *Trained) Open() (*Model, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
+	m, err := t.open()
+	if err == nil {
+		m.Trained = t
+	}
+	return m, err
+}
+
+func (t *Trained) open() (*Model, error) {
 	var notes []string
 	if t.Columns != nil && !slices.Equal(t.Columns, poly.IndexedVars("x", t.Inputs)) {
 		notes = append(notes, "the inputs are the columns "+abridged(t.Columns))

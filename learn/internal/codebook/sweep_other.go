@@ -1,0 +1,5 @@
+//go:build !amd64 || noasm
+
+package codebook
+
+func (b *Book) sweep() { b.sweepPortable() }
