@@ -41,7 +41,7 @@ const (
 // routines is the assembly for one level, type and semiring. A nil routine falls to its portable twin.
 // Strides are in bytes.
 type routines struct {
-	tile, fusedTile func(panels, k, lda, ldfrom, ldc int, a, b, from, c, zero *byte)
+	tile, fusedTile func(panels, k, lda, ldsource, ldfrom, ldc int, a, source, b, from, c, zero *byte)
 	argTile         func(k, lda, ldc int, a, b, c, steps, counting *byte)
 	gather          func(n int, index, a, b, c, zero *byte)
 	peak, fusedPeak func(n int, x *byte)

@@ -4,7 +4,7 @@
 
 package kernel
 
-func tileMaxFloat32AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxFloat32AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxFloat32AVX2(n int, x *byte)
 
@@ -24,7 +24,7 @@ func screenMaxFloat32AVX2(groups int, blocks int, d int, terms *byte, panel *byt
 
 func weighMaxFloat32AVX2(n int, weights *byte, panel *byte, sums *byte, minusZero *byte)
 
-func tileMinFloat32AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinFloat32AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinFloat32AVX2(n int, x *byte)
 
@@ -38,11 +38,11 @@ func extentMinFloat32AVX2(steps int, x *byte, acc *byte)
 
 func beatsMinFloat32AVX2(steps int, ystep int, x *byte, y *byte, offset *byte, bits *byte)
 
-func tileSumFloat32AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileSumFloat32AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakSumFloat32AVX2(n int, x *byte)
 
-func tileMaxFloat64AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxFloat64AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxFloat64AVX2(n int, x *byte)
 
@@ -74,7 +74,7 @@ func singleMaxFloat64AVX2(n int, weights *byte, links *byte, slots *byte)
 
 func maximaMaxFloat64AVX2(n int, floors *byte, links *byte, slots *byte)
 
-func tileMinFloat64AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinFloat64AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinFloat64AVX2(n int, x *byte)
 
@@ -88,11 +88,11 @@ func extentMinFloat64AVX2(steps int, x *byte, acc *byte)
 
 func beatsMinFloat64AVX2(steps int, ystep int, x *byte, y *byte, offset *byte, bits *byte)
 
-func tileSumFloat64AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileSumFloat64AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakSumFloat64AVX2(n int, x *byte)
 
-func tileMaxInt32AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxInt32AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxInt32AVX2(n int, x *byte)
 
@@ -110,7 +110,7 @@ func shiftMaxInt32AVX2(steps int, dst *byte, src *byte, limitOffsetFill *byte)
 
 func transposeInt32AVX2(steps int, lddst int, ldsrc int, dst *byte, src *byte)
 
-func tileMinInt32AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinInt32AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinInt32AVX2(n int, x *byte)
 
@@ -126,7 +126,7 @@ func beatsMinInt32AVX2(steps int, ystep int, x *byte, y *byte, offset *byte, bit
 
 func shiftMinInt32AVX2(steps int, dst *byte, src *byte, limitOffsetFill *byte)
 
-func tileMaxInt16AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxInt16AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxInt16AVX2(n int, x *byte)
 
@@ -146,7 +146,7 @@ func transposeInt16AVX2(steps int, lddst int, ldsrc int, dst *byte, src *byte)
 
 func doubleInt16AVX2(steps int, dst *byte, src *byte)
 
-func tileMinInt16AVX2(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinInt16AVX2(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinInt16AVX2(n int, x *byte)
 
@@ -162,11 +162,11 @@ func beatsMinInt16AVX2(steps int, ystep int, x *byte, y *byte, offset *byte, bit
 
 func shiftMinInt16AVX2(steps int, dst *byte, src *byte, limitOffsetFill *byte)
 
-func tileMaxFloat32AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxFloat32AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxFloat32AVX512(n int, x *byte)
 
-func fusedTileMaxFloat32AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func fusedTileMaxFloat32AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func fusedPeakMaxFloat32AVX512(n int, x *byte)
 
@@ -182,11 +182,11 @@ func screenMaxFloat32AVX512(groups int, blocks int, d int, terms *byte, panel *b
 
 func weighMaxFloat32AVX512(n int, weights *byte, panel *byte, sums *byte, minusZero *byte)
 
-func tileMinFloat32AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinFloat32AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinFloat32AVX512(n int, x *byte)
 
-func fusedTileMinFloat32AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func fusedTileMinFloat32AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func fusedPeakMinFloat32AVX512(n int, x *byte)
 
@@ -198,15 +198,15 @@ func dotMinFloat32AVX512(steps int, a *byte, b *byte, acc *byte)
 
 func extentMinFloat32AVX512(steps int, x *byte, acc *byte)
 
-func tileSumFloat32AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileSumFloat32AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakSumFloat32AVX512(n int, x *byte)
 
-func tileMaxFloat64AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxFloat64AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxFloat64AVX512(n int, x *byte)
 
-func fusedTileMaxFloat64AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func fusedTileMaxFloat64AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func fusedPeakMaxFloat64AVX512(n int, x *byte)
 
@@ -232,11 +232,11 @@ func singleMaxFloat64AVX512(n int, weights *byte, links *byte, slots *byte)
 
 func maximaMaxFloat64AVX512(n int, floors *byte, links *byte, slots *byte)
 
-func tileMinFloat64AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinFloat64AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinFloat64AVX512(n int, x *byte)
 
-func fusedTileMinFloat64AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func fusedTileMinFloat64AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func fusedPeakMinFloat64AVX512(n int, x *byte)
 
@@ -248,11 +248,11 @@ func dotMinFloat64AVX512(steps int, a *byte, b *byte, acc *byte)
 
 func extentMinFloat64AVX512(steps int, x *byte, acc *byte)
 
-func tileSumFloat64AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileSumFloat64AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakSumFloat64AVX512(n int, x *byte)
 
-func tileMaxInt32AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxInt32AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxInt32AVX512(n int, x *byte)
 
@@ -266,7 +266,7 @@ func extentMaxInt32AVX512(steps int, x *byte, acc *byte)
 
 func shiftMaxInt32AVX512(steps int, dst *byte, src *byte, limitOffsetFill *byte)
 
-func tileMinInt32AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinInt32AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinInt32AVX512(n int, x *byte)
 
@@ -280,7 +280,7 @@ func extentMinInt32AVX512(steps int, x *byte, acc *byte)
 
 func shiftMinInt32AVX512(steps int, dst *byte, src *byte, limitOffsetFill *byte)
 
-func tileMaxInt16AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMaxInt16AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMaxInt16AVX512(n int, x *byte)
 
@@ -294,7 +294,7 @@ func extentMaxInt16AVX512(steps int, x *byte, acc *byte)
 
 func shiftMaxInt16AVX512(steps int, dst *byte, src *byte, limitOffsetFill *byte)
 
-func tileMinInt16AVX512(panels int, k int, lda int, ldfrom int, ldc int, a *byte, b *byte, from *byte, c *byte, zero *byte)
+func tileMinInt16AVX512(panels int, k int, lda int, ldsource int, ldfrom int, ldc int, a *byte, source *byte, b *byte, from *byte, c *byte, zero *byte)
 
 func peakMinInt16AVX512(n int, x *byte)
 

@@ -10,7 +10,8 @@ import (
 type tiler[T Element] struct {
 	Set[T]
 	memory      Scratch[T]
-	left        View[T] // the rows of the left operand, as the micro-kernel reads them
+	source      View[T] // the rows of the left operand, where they lie
+	left        View[T] // the same, as the micro-kernel reads them
 	strip       []T     // room for a copy of them
 	edge, steps View[T] // whole tiles
 	zeros       []T     // a row of the tiles of a block
@@ -40,7 +41,7 @@ func (s Set[T]) newTiler(cols int, withArgs bool) *tiler[T] {
 
 // setLeft chooses the rows that the next tiles multiply.
 func (t *tiler[T]) setLeft(a View[T]) {
-	switch {
+	switch t.source = a; {
 	case t.asm.double != nil:
 		t.left = View[T]{t.strip, tileRows, 2 * a.Cols, 2 * denseDepth}
 		for i := range a.Rows {
@@ -91,6 +92,7 @@ func (t *tiler[T]) tiles(c View[T], b *block[T], add bool) {
 
 func (t *tiler[T]) wholeTiles(c View[T], panels []T, depth int, add bool) {
 	pa, lda := t.left.raw()
+	source, ldsource := t.source.raw()
 	pc, ldc := c.raw()
 	zeros := raw(t.zeros, c.Cols)
 	from, ldfrom := zeros, 0
@@ -101,7 +103,7 @@ func (t *tiler[T]) wholeTiles(c View[T], panels []T, depth int, add bool) {
 	if t.fused {
 		multiply = t.asm.fusedTile
 	}
-	multiply(c.Cols/tileCols[T](), depth, lda, ldfrom, ldc, pa, raw(panels, c.Cols*depth), from, pc, zeros)
+	multiply(c.Cols/tileCols[T](), depth, lda, ldsource, ldfrom, ldc, pa, source, raw(panels, c.Cols*depth), from, pc, zeros)
 }
 
 // addRow sets c to c ⊕ a ⊙ b, four columns at a time. The panel b is padded to a multiple of four.

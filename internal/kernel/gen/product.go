@@ -110,9 +110,10 @@ func (v variant) fusedUpdate(f *file) update {
 	}
 }
 
-// tile multiplies six rows by each of some panels, which follow one another.
+// tile multiplies six rows by each of some panels, which follow one another. Meanwhile it fetches the rows
+// that come after those six in their source, two for each panel.
 func (v variant) tile(field string, newUpdate func(*file) update) {
-	arg, _ := v.begin(field, "panels, k, lda, ldfrom, ldc", "a, b, from, c, zero")
+	arg, _ := v.begin(field, "panels, k, lda, ldsource, ldfrom, ldc", "a, source, b, from, c, zero")
 	f, cols := v.file(), v.pick(4, 2)
 	acc, b, update := f.grid(tileRows, cols), f.take(cols), newUpdate(f)
 	step := func(rows rowsOfA, pb reg.Register) {
@@ -123,37 +124,47 @@ func (v variant) tile(field string, newUpdate func(*file) update) {
 			update(func(dst Op) { v.broadcastA(rows, i, dst) }, b, row, i == tileRows-1)
 		}
 	}
+	param := func(name string) reg.Register { return Load(Param(name), GP64()) } // there are too few registers to hold all
 	pass := func() {
-		v.broadcast(at(Load(Param("zero"), GP64()), 0), b[0])
+		v.broadcast(at(param("zero"), 0), b[0])
 		for _, row := range acc {
 			for _, r := range row {
 				VMOVAPS(b[0], r)
 			}
 		}
-		rows, pb := newRowsOfA(arg["a"], arg["lda"]), clone(arg["b"])
-		unrolled(Load(Param("k"), GP64()), 4, func(steps int) {
+		rows, pb := newRowsOfA(param("a"), param("lda")), clone(arg["b"])
+		ahead := clone(arg["source"])
+		unrolled(param("k"), 4, func(steps int) {
+			PREFETCHT1(at(ahead, 0))
+			PREFETCHT1(Mem{Base: ahead, Index: arg["ldsource"], Scale: 1})
+			advance(steps*v.size, ahead)
 			for rows.step = 0; rows.step < steps; rows.step++ {
 				step(rows, pb)
 			}
 			advance(steps*max(v.size, 4), rows.top, rows.bottom)
 			advance(steps*tileBytes, pb)
 		})
-		eachRow(arg["from"], arg["ldfrom"], func(row int, p reg.Register) {
+		eachRow(arg["from"], param("ldfrom"), func(row int, p reg.Register) {
 			for j, r := range acc[row] {
 				v.best()(at(p, j*v.width), r, r)
 			}
 		})
-		v.storeTile(acc, arg["c"], arg["ldc"], b[0])
+		v.storeTile(acc, arg["c"], param("ldc"), b[0])
 		advance(cols*v.width, arg["b"], arg["from"], arg["c"])
 	}
+	skipTwoRows := func() { LEAQ(Mem{Base: arg["source"], Index: arg["ldsource"], Scale: 2}, arg["source"]) }
+	for range tileRows / 2 {
+		skipTwoRows()
+	}
 	repeat(arg["panels"], func() {
-		eachRow(arg["c"], arg["ldc"], func(_ int, p reg.Register) {
+		eachRow(arg["c"], param("ldc"), func(_ int, p reg.Register) {
 			for line := 0; line < tileBytes; line += 64 {
 				PREFETCHT0(at(p, line))
 			}
 		})
 		times(tileBytes/(cols*v.width), pass)
-		rest := Load(Param("k"), GP64())
+		skipTwoRows()
+		rest := param("k")
 		DECQ(rest)
 		SHLQ(U8(8), rest) // times tileBytes
 		ADDQ(rest, arg["b"])
