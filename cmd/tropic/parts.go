@@ -53,7 +53,7 @@ func (p *partPicker) open(arg string) (*input, error) {
 
 // outputs returns each wanted output of c as a circuit of its own.
 func (p *partPicker) outputs(c *poly.Circuit) (parts []part[*poly.Circuit], err error) {
-	if len(c.Outputs()) == 1 {
+	if len(c.Outputs()) == 1 && (p.only == "" || p.only != c.Outputs()[0].Name) {
 		return []part[*poly.Circuit]{{"", c}}, nil
 	}
 	var names []string
@@ -107,11 +107,15 @@ func (p *partPicker) multiplyOut(ctx context.Context, c *poly.Circuit) (poly.Rat
 	return m[0], nil
 }
 
-// functions multiplies out each wanted output.
+// functions multiplies out each wanted output. It takes a quotient apart only if --part asks for F or G.
 func (p *partPicker) functions(ctx context.Context, c *poly.Circuit) ([]part[poly.RationalFunc], error) {
 	outputs, err := p.outputs(c)
-	if err == nil {
-		outputs, err = chosen(p.only, outputs)
+	if err == nil && p.only != "" && p.only != outputs[0].name {
+		halves, err := p.polynomials(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		return []part[poly.RationalFunc]{{halves[0].name, halves[0].value.Rational()}}, nil
 	}
 	parts := make([]part[poly.RationalFunc], len(outputs))
 	for i := 0; i < len(parts) && err == nil; i++ {

@@ -102,12 +102,17 @@ func (p *convexPart) essentialTerms(ctx context.Context) (poly.Poly, error) {
 // all its terms. A large one, or a network, goes through [Compile]. A monomial denominator is divided out.
 func Expand(ctx context.Context, c *poly.Circuit, opts Options) (poly.Map, error) {
 	maxTerms := 20_000
-	if len(c.Vars()) > 3 {
+	if len(c.Vars()) > 6 {
 		maxTerms = 4_000_000 // here regions cost far more than products
 	}
 	m, err := poly.Map(nil), poly.ErrTooLarge
 	if len(c.Layers()) == 0 {
-		m, err = c.Expand(maxTerms)
+		var isDense bool
+		if m, isDense = c.ExpandDense(4_000_000); isDense {
+			err = nil
+		} else {
+			m, err = c.Expand(maxTerms)
+		}
 	}
 	if errors.Is(err, poly.ErrTooLarge) && !c.IsExpanded() {
 		m, err = Compile(ctx, c, opts)
