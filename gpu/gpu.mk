@@ -84,7 +84,7 @@ gpu_user_tests := GPU
 
 test-standin: $(gpu_standin)
 	$(gpu_on_standin) $(gpu_cgo) go test -tags cuda -count=1 -race ./gpu -need-card
-	$(gpu_on_standin) $(gpu_cgo) go test -tags cuda -count=1 -run '$(gpu_user_tests)' $(gpu_users:%=./%)
+	TROPIC_NEED_GPU=1 $(gpu_on_standin) $(gpu_cgo) go test -tags cuda -count=1 -run '$(gpu_user_tests)' $(gpu_users:%=./%)
 
 ci-cuda: $(gpu_ptx) test-standin .cache/cuda-headers-13/fetched
 	@for ptx in $(notdir $(gpu_ptx)); do \

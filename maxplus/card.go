@@ -99,6 +99,7 @@ type job struct{ work, traffic float64 }
 // Rough rates in bytes a second, and delays, which need only put jobs in the right order of magnitude.
 const (
 	coreRate   = 2e11
+	mostCores  = 32 // beyond which they are mostly hyperthreads, or wait for memory
 	cardRate   = 1.6e13
 	busRate    = 1e10
 	leastGain  = time.Millisecond
@@ -108,7 +109,7 @@ const (
 // repays reports whether Auto should use a GPU for j. The driver is slow to start, so it is left alone until
 // the jobs so far, j included, would have saved that much time.
 func (j job) repays() bool {
-	gain := time.Duration((j.work/(coreRate*float64(runtime.NumCPU())) - j.work/cardRate - j.traffic/busRate) * 1e9)
+	gain := time.Duration((j.work/(coreRate*float64(min(runtime.NumCPU(), mostCores))) - j.work/cardRate - j.traffic/busRate) * 1e9)
 	return gain >= leastGain && cards.forgone.Add(int64(gain)) >= int64(driverTime)
 }
 
@@ -127,8 +128,8 @@ func (d Device) offload(ctx context.Context, j job, run func(*gpu.Card) error) (
 	return err == nil, err
 }
 
-// check returns an error if d is a GPU that is not there.
-func (d Device) check() (err error) {
+// Check returns an error if d is [GPU] and there is none to use. It says why.
+func (d Device) Check() (err error) {
 	if d == GPU {
 		_, err = openCard()
 	}

@@ -42,5 +42,5 @@ var (
 	ErrShape      = errors.New("mismatched shapes")
 	ErrConvention = errors.New("max-plus and min-plus cannot be mixed")
 	ErrEntry      = errors.New("not a tropical number")
-	ErrOverflow   = errors.New("result out of range")
+	ErrOverflow   = errors.New("out of range")
 )

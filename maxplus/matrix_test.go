@@ -2,7 +2,6 @@ package maxplus
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -339,31 +338,5 @@ func checkDet[T Element](t *rapid.T, a *Matrix[T]) {
 	det, permutation, err := Det(t.Context(), a)
 	if err != nil || !det.Equal(want) || !want.IsInf() && !slices.Equal(slices.Sorted(slices.Values(permutation)), columns) {
 		t.Fatalf("got %v by %v (%v), want %v", det, permutation, err, want)
-	}
-}
-
-func BenchmarkMul(b *testing.B) {
-	benchmarkMul[float32](b)
-	benchmarkMul[float64](b)
-	benchmarkMul[int16](b)
-}
-
-func benchmarkMul[T Element](b *testing.B) {
-	for _, n := range []int{256, 1024, 2048} {
-		for _, kind := range []string{"distances", "random"} {
-			b.Run(fmt.Sprintf("%T/%s/%d", T(0), kind, n), func(b *testing.B) {
-				entry := func(i, j int) float64 { return math.Abs(float64(i*37%n - j*37%n)) }
-				if kind == "random" {
-					entry = func(int, int) float64 { return 9000 * rand.Float64() }
-				}
-				x, y, z := filled[T](Min, n, n, entry), filled[T](Min, n, n, entry), blank[T](Min, n, n)
-				for b.Loop() {
-					if err := MulTo(b.Context(), CPU, z, x, y); err != nil {
-						b.Fatal(err)
-					}
-				}
-				b.ReportMetric(float64(b.N*n*n*n)/float64(b.Elapsed()), "Gpairs/s")
-			})
-		}
 	}
 }

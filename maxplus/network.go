@@ -47,7 +47,7 @@ type Network struct {
 //
 // A GPU runs only networks in which no unit has two arguments that vary.
 func NewNetwork(inputs int, units []Unit, outputs []Form, device Device) (*Network, error) {
-	if err := device.check(); err != nil {
+	if err := device.Check(); err != nil {
 		return nil, err
 	}
 	p, err := newPlan(inputs, units, outputs)

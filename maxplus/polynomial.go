@@ -39,7 +39,7 @@ func NewPolynomial(conv Convention, coeffs []float64, exponents mat.Matrix, devi
 	if terms != len(coeffs) || terms == 0 || terms > math.MaxInt32 {
 		return nil, fmt.Errorf("%w: %d coefficients for %d rows of exponents", ErrShape, len(coeffs), terms)
 	}
-	if err := device.check(); err != nil {
+	if err := device.Check(); err != nil {
 		return nil, err
 	}
 	a := viewOf(exponents)

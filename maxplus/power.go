@@ -23,7 +23,7 @@ func Pow[T Element](ctx context.Context, device Device, a *Matrix[T], n int) (*M
 	if _, err := a.checkSquare(ctx); err != nil {
 		return nil, err
 	}
-	if err := device.check(); err != nil {
+	if err := device.Check(); err != nil {
 		return nil, err
 	}
 	if n == 0 {
@@ -111,7 +111,7 @@ func (e *CycleError) Error() string {
 		path = append(path, fmt.Sprintf("… (%d more)", len(e.Cycle)-shown))
 	}
 	weight, _ := e.Weight.Float64()
-	return fmt.Sprintf("the star diverges: the cycle through rows %s → %s has weight %v", strings.Join(path, " → "), path[0], weight)
+	return fmt.Sprintf("the star diverges: the cycle through rows %s → %s (counted from 1) has weight %v", strings.Join(path, " → "), path[0], weight)
 }
 
 // Star returns the Kleene star I ⊕ a ⊕ a² ⊕ …, whose entry (i, j) is the weight of the best path from i to j.
@@ -121,7 +121,7 @@ func Star[T Element](ctx context.Context, device Device, a *Matrix[T]) (*Matrix[
 	if err != nil {
 		return nil, err
 	}
-	if err := device.check(); err != nil {
+	if err := device.Check(); err != nil {
 		return nil, err
 	}
 	gains := kernels[T](a.conv).Better(e.Best, 0)

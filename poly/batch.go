@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -98,7 +99,7 @@ func (e *Evaluator) EvalBatch(ctx context.Context, b Batch) error {
 	if !ok {
 		points = mat.DenseCopyOf(b.Points)
 	}
-	job := batch{b, points, e.circuit}
+	job := batch{Batch: b, points: points, circuit: e.circuit}
 	if e.sums != nil {
 		return e.sums.eval(ctx, job)
 	}
@@ -150,6 +151,8 @@ type batch struct {
 	Batch
 	points  *mat.Dense
 	circuit *Circuit
+
+	results [][]rat.Rat // if not nil, it receives the exact values, and Values nothing
 }
 
 // redo replaces the values of a row by the exact ones, which eval computes.
@@ -165,6 +168,10 @@ func (b batch) redo(ctx context.Context, row int, eval func(row int, x Point) ([
 	if err != nil {
 		return &PointError{row, err}
 	}
+	if b.results != nil {
+		b.results[row] = values
+		return nil
+	}
 	for j, value := range values {
 		f := nearest(value)
 		if math.IsInf(f, 0) && !value.IsInf() {
@@ -176,21 +183,22 @@ func (b batch) redo(ctx context.Context, row int, eval func(row int, x Point) ([
 }
 
 func (b batch) exact(row int) (Point, error) {
-	x := make(Point, len(b.circuit.vars))
-	for k, f := range b.points.RawRowView(row) {
-		var ok bool
-		if x[k], ok = rat.FromFloat(f); !ok {
-			return nil, fmt.Errorf("%w: %s is NaN", ErrUndefined, b.circuit.vars[k])
+	near := b.points.RawRowView(row)
+	if k := slices.IndexFunc(near, math.IsNaN); k >= 0 {
+		return nil, fmt.Errorf("%w: %s is NaN", ErrUndefined, b.circuit.vars[k])
+	}
+	if b.Exact != nil {
+		x, err := b.Exact(row)
+		if err != nil {
+			return nil, err
 		}
+		return x, checkPoint(x, b.circuit.vars)
 	}
-	if b.Exact == nil {
-		return x, nil
+	x := make(Point, len(near))
+	for k, f := range near {
+		x[k], _ = rat.FromFloat(f)
 	}
-	x, err := b.Exact(row)
-	if err != nil {
-		return nil, err
-	}
-	return x, checkPoint(x, b.circuit.vars)
+	return x, nil
 }
 
 func (b batch) trace(_ int, x Point) ([]rat.Rat, error) { return b.circuit.Eval(x) }

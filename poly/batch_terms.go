@@ -102,22 +102,26 @@ func (p *part) estimate(ctx context.Context, dst maxplus.Estimates, points mat.M
 	return nil
 }
 
-// eval goes through a batch in slabs, so that the estimates of the parts take bounded memory.
+// slab returns how many of n points to take at a time, so that the estimates of the parts take bounded memory.
+func (s *termSums) slab(n int) int { return min(n, max(256, (1<<19)/len(s.parts))) }
+
+// estimatesIn gives each part room for n values and their errors.
+func (s *termSums) estimatesIn(room []float64, n int) []maxplus.Estimates {
+	estimates := make([]maxplus.Estimates, len(s.parts))
+	for i := range estimates {
+		estimates[i] = maxplus.Estimates{Values: room[2*i*n:][:n], Errors: room[(2*i+1)*n:][:n]}
+	}
+	return estimates
+}
+
 func (s *termSums) eval(ctx context.Context, b batch) error {
 	n, dim := b.points.Dims()
-	slab := min(n, max(256, (1<<19)/len(s.parts)))
-	floats, ints := kernel.Borrow[float64](2*slab*len(s.parts)), kernel.Borrow[int32](slab*len(s.parts))
-	defer floats.Release()
-	defer ints.Release()
-	estimates := make([]maxplus.Estimates, len(s.parts))
-	resize := func(n int) {
-		for i := range estimates {
-			estimates[i] = maxplus.Estimates{Values: floats.Data[2*i*slab:][:n], Errors: floats.Data[(2*i+1)*slab:][:n]}
-		}
-	}
+	slab := s.slab(n)
+	room := kernel.Borrow[float64](2 * slab * len(s.parts))
+	defer room.Release()
 	for first := 0; first < n; first += slab {
 		rows := min(slab, n-first)
-		resize(rows)
+		estimates := s.estimatesIn(room.Data, rows)
 		if b.Winners != nil {
 			if s.choice >= 0 {
 				estimates[s.choice].Winners = b.Winners[first:][:rows]
@@ -131,17 +135,32 @@ func (s *termSums) eval(ctx context.Context, b batch) error {
 			return err
 		}
 		doubtful, err := s.combine(ctx, b, first, estimates)
+		if err == nil {
+			err = s.redoAll(ctx, b, doubtful)
+		}
 		if err != nil {
 			return err
 		}
-		for some := range slices.Chunk(doubtful, max(256, (1<<20)/dim)) {
-			resize(len(some))
-			for i := range estimates {
-				estimates[i].Winners = ints.Data[i*slab:][:len(some)]
-			}
-			if err := s.redo(ctx, b, some, estimates); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+// redoAll computes any number of rows exactly.
+func (s *termSums) redoAll(ctx context.Context, b batch, rows []int) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	slab := min(s.slab(len(rows)), max(256, (1<<20)/len(b.circuit.vars)))
+	room, winners := kernel.Borrow[float64](2*slab*len(s.parts)), kernel.Borrow[int32](slab*len(s.parts))
+	defer room.Release()
+	defer winners.Release()
+	for some := range slices.Chunk(rows, slab) {
+		estimates := s.estimatesIn(room.Data, len(some))
+		for i := range estimates {
+			estimates[i].Winners = winners.Data[i*slab:][:len(some)]
+		}
+		if err := s.redo(ctx, b, some, estimates); err != nil {
+			return err
 		}
 	}
 	return nil

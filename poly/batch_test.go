@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -94,7 +95,12 @@ func roundedPoints(points []poly.Point) *mat.Dense {
 // checkBatch holds an evaluator to exact evaluation, and returns the number of points that it computed exactly.
 func checkBatch(t *testing.T, c *poly.Circuit, points []poly.Point, winners bool) int {
 	t.Helper()
-	e, err := poly.NewEvaluator(c, maxplus.CPU)
+	return checkBatchOn(t, maxplus.CPU, c, points, winners)
+}
+
+func checkBatchOn(t *testing.T, device maxplus.Device, c *poly.Circuit, points []poly.Point, winners bool) int {
+	t.Helper()
+	e, err := poly.NewEvaluator(c, device)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,10 +115,17 @@ func checkBatch(t *testing.T, c *poly.Circuit, points []poly.Point, winners bool
 	if err := e.EvalBatch(t.Context(), b); err != nil {
 		t.Fatal(err)
 	}
+	exact, err := e.EvalExact(t.Context(), points)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for i, x := range points {
 		values, attaining, err := c.Trace(x)
 		if err != nil {
 			t.Fatal(err)
+		}
+		if !slices.EqualFunc(exact[i], values, rat.Rat.Equal) {
+			t.Fatalf("the exact values at %v are %v, want %v", x, exact[i], values)
 		}
 		for j, value := range values {
 			want, _ := value.Float64()

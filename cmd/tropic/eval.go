@@ -14,6 +14,7 @@ import (
 
 func (a *app) evalCommand() *cobra.Command {
 	var at []string
+	points := &pointStream{app: a}
 	cmd := &cobra.Command{
 		Use:   "eval INPUT",
 		Short: "Show a function's normal form, or evaluate it",
@@ -21,7 +22,10 @@ func (a *app) evalCommand() *cobra.Command {
   tropic eval "x^2 ⊕ 3x ⊕ y" --at x=1,y=-2
   tropic eval model.onnx --points inputs.csv -o outputs.npy`,
 		Args: wantArgs(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("points") {
+				return points.run(cmd.Context(), args[0])
+			}
 			in, err := a.load(args[0])
 			if err != nil {
 				return err
@@ -33,6 +37,7 @@ func (a *app) evalCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVar(&at, "at", nil, "evaluate exactly at `POINT`, as x=1,y=-2 or 1,-2; may be repeated")
+	points.flags(cmd)
 	a.inputFlags(cmd)
 	a.notationFlag(cmd)
 	return cmd

@@ -50,7 +50,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.setThreads() },
+		PersistentPreRunE: func(*cobra.Command, []string) error { return errors.Join(a.setThreads(), a.device.Check()) },
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun %q for the flags", err, cmd.CommandPath()+" --help")
@@ -97,7 +97,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.predictCommand(),
 		a.tropicalizeCommand(),
 	)
-	group("Matrices and devices")
+	group("Matrices and devices",
+		a.matrixCommand(),
+		a.devicesCommand(),
+	)
 	return root
 }
 
