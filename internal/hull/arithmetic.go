@@ -26,8 +26,8 @@ type arithmetic interface {
 	// If f is a simplex whose normal is its vector of cofactors, apex is its vertex off the ridge, and
 	// dividing by g's value there leaves the cofactors of the new simplex (a Grassmann–Plücker relation).
 	rotate(dst, f, g, apex int32)
-	// rotateTied is rotate without an apex, and gives a primitive normal. It may report false instead.
-	rotateTied(dst, f, g int32) bool
+	// rotateTied is rotate without an apex, and gives a primitive normal.
+	rotateTied(dst, f, g int32)
 }
 
 func newArithmetic(f *frame, points int) arithmetic {
@@ -35,9 +35,11 @@ func newArithmetic(f *frame, points int) arithmetic {
 	rank := f.rank()
 	switch bits := f.bits + math.Log2(float64(rank)) + 2; {
 	case bits <= 64:
-		return &words{vectors: newVectors[int64](rank, points), lifted: f.lifted()}
+		return &words{vectors: newVectors[int64](rank, points), lifted: f.lifted(), spare: uint(64 - bits)}
 	case bits <= 128:
 		return &doubleWords{vectors: newVectors[int128](rank, points), lifted: f.lifted()}
+	case bits <= 256:
+		return &quadWords{vectors: newVectors[int256](rank, points), lifted: f.lifted(), spare: uint(256 - bits)}
 	}
 	return &bigInts{vectors: newVectors[big.Int](rank, points), lifted: f.lifted()}
 }
@@ -59,6 +61,9 @@ func (v *vectors[T]) point(p int32) []T { return v.points[int(p)*v.rank:][:v.ran
 func (v *vectors[T]) normal(f int32) []T { return v.facets[int(f)*(v.rank+1):][:v.rank] }
 
 func (v *vectors[T]) value(f int32) *T { return &v.facets[int(f)*(v.rank+1)+v.rank] }
+
+// at returns entry j of a normal, or its value if j is the rank.
+func (v *vectors[T]) at(f int32, j int) *T { return &v.facets[int(f)*(v.rank+1)+j] }
 
 // grown returns s extended with zeros to length n.
 func grown[T any](s []T, n int) []T {

@@ -61,7 +61,7 @@ func (w *bigInts) rotate(dst, f, g, apex int32) {
 	}
 }
 
-func (w *bigInts) rotateTied(dst, f, g int32) bool {
+func (w *bigInts) rotateTied(dst, f, g int32) {
 	normal := w.normal(dst)
 	w.divisor.SetInt64(0)
 	for j := range normal {
@@ -72,5 +72,4 @@ func (w *bigInts) rotateTied(dst, f, g int32) bool {
 	for j := range normal {
 		normal[j].QuoRem(w.left.Set(&normal[j]), &w.divisor, &w.right)
 	}
-	return true
 }

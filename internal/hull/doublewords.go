@@ -11,17 +11,34 @@ import (
 type doubleWords struct {
 	vectors[int128]
 	lifted bool
+	detour detour
 }
 
-func setDoubleWords(dst []int128, v []rat.Rat) {
+func (w *doubleWords) set(dst []int128, v []rat.Rat) {
 	for j, x := range v {
-		dst[j] = toInt128(x)
+		wide := w.detour.fromRat(x)
+		dst[j] = int128{wide.w1, wide.w0}
 	}
 }
 
-func (w *doubleWords) setPoint(p int32, v []rat.Rat)  { setDoubleWords(w.point(p), v) }
-func (w *doubleWords) setNormal(f int32, v []rat.Rat) { setDoubleWords(w.normal(f), v) }
-func (w *doubleWords) entry(f int32, j int) rat.Rat   { return w.normal(f)[j].rat() }
+func (w *doubleWords) setPoint(p int32, v []rat.Rat)  { w.set(w.point(p), v) }
+func (w *doubleWords) setNormal(f int32, v []rat.Rat) { w.set(w.normal(f), v) }
+
+func (w *doubleWords) entry(f int32, j int) rat.Rat {
+	if x := w.at(f, j); int64(x.high) == int64(x.low)>>63 {
+		return rat.Int(int64(x.low))
+	}
+	return rat.FromBigInt(w.load(new(big.Int), f, j))
+}
+
+func (w *doubleWords) load(z *big.Int, f int32, j int) *big.Int {
+	return toBig(z, w.at(f, j).low, w.at(f, j).high)
+}
+
+func (w *doubleWords) store(f int32, j int, x *big.Int) {
+	wide := fromBig(x)
+	*w.at(f, j) = int128{wide.w1, wide.w0}
+}
 
 func (w *doubleWords) dot(f, p int32) (sum int128) {
 	point := w.point(p)
@@ -71,38 +88,10 @@ func (w *doubleWords) rotate(dst, f, g, apex int32) {
 	}
 }
 
-func (w *doubleWords) rotateTied(_, _, _ int32) bool { return false }
+func (w *doubleWords) rotateTied(dst, f, g int32) { w.detour.rotateTied(w, w.rank, dst, f, g) }
 
 // An int128 is a two's complement integer. Its operations wrap.
 type int128 struct{ high, low uint64 }
-
-func toInt128(x rat.Rat) int128 {
-	if n, ok := x.Int64(); ok {
-		return int128{uint64(n >> 63), uint64(n)}
-	}
-	var num, den big.Int
-	x.Frac(&num, &den)
-	var z int128
-	for i, word := range num.Bits() {
-		if at := i * bits.UintSize; at < 64 {
-			z.low |= uint64(word) << at
-		} else {
-			z.high |= uint64(word) << (at - 64)
-		}
-	}
-	if num.Sign() < 0 {
-		return z.neg()
-	}
-	return z
-}
-
-func (x int128) rat() rat.Rat {
-	if int64(x.high) == int64(x.low)>>63 {
-		return rat.Int(int64(x.low))
-	}
-	var z, low big.Int
-	return rat.FromBigInt(z.Add(z.Lsh(z.SetInt64(int64(x.high)), 64), low.SetUint64(x.low)))
-}
 
 // signs returns all ones if x is negative, and otherwise 0.
 func (x int128) signs() uint64 { return uint64(int64(x.high) >> 63) }

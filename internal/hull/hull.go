@@ -2,8 +2,8 @@
 //
 // Points are inserted one at a time into the cone over the hull. A facet is kept whole, however many points
 // tie on it, with its integer normal and its neighbours. A new point is located by walking across neighbours,
-// and each new normal is a combination of two old ones. All arithmetic is on integers: one or two machine
-// words where Hadamard's bound proves that enough, and big integers otherwise.
+// and each new normal is a combination of two old ones. All arithmetic is on integers: one, two or four
+// machine words where Hadamard's bound proves that enough, and big integers otherwise.
 package hull
 
 import (

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -198,7 +199,7 @@ func TestEveryArithmeticAgrees(t *testing.T) {
 		heights := tiedHeights(random, points)
 		factor := func() rat.Rat {
 			n := rat.Int(1)
-			for range round / 3 / (dim + 1) {
+			for range round * 3 / 4 / (dim + 1) {
 				n = n.Add(n).Add(rat.Int(int64(random.IntN(2) * (round % 3))))
 			}
 			return n
@@ -220,7 +221,7 @@ func TestEveryArithmeticAgrees(t *testing.T) {
 			t.Fatalf("points %v, heights %v:\n%s", points, heights, cmp.Diff(want, h.Facets))
 		}
 	}
-	if len(used) != 3 {
+	if len(used) != 4 {
 		t.Errorf("the arithmetics used were %v", used)
 	}
 }
@@ -228,11 +229,11 @@ func TestEveryArithmeticAgrees(t *testing.T) {
 // Corners of a cube make minors as large as Hadamard's bound allows.
 func TestLargestMinors(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	for width := 15; width < 48; width++ {
-		points := gridPoints(random, 40, 3, 2)
+	for width := 15; width < 90; width++ {
+		points, side := gridPoints(random, 40, 3, 2), rat.FromBigInt(new(big.Int).Lsh(big.NewInt(1), uint(width))).Sub(rat.Int(9))
 		for _, p := range points {
 			for j := range p {
-				p[j] = p[j].Mul(rat.Int(1<<width - 9)).Add(rat.Int(random.Int64N(9)))
+				p[j] = p[j].Mul(side).Add(rat.Int(random.Int64N(9)))
 			}
 		}
 		certify(t, mustHull(t, points, nil), points, nil)

@@ -1,11 +1,6 @@
 package hull
 
-import (
-	"slices"
-
-	"github.com/tropic/tropic/internal/linalg"
-	"github.com/tropic/tropic/rat"
-)
+import "slices"
 
 // insert adds point p, unless it is already inside the hull or on its boundary. Facets that p can see go,
 // those that it is coplanar with grow to hold it, and each other ridge of the horizon gives a new one.
@@ -125,25 +120,9 @@ func (b *builder) raise(visible, hidden link, p int32) {
 	if b.facets[near.facet].cofactors {
 		b.facets[f].cofactors = true
 		b.numbers.rotate(f, near.facet, far.facet, b.simplexPoints(near.facet)[near.slot])
-	} else if !b.numbers.rotateTied(f, visible.facet, hidden.facet) {
-		b.rotateSlowly(f, visible.facet, hidden.facet, p)
+	} else {
+		b.numbers.rotateTied(f, visible.facet, hidden.facet)
 	}
-}
-
-// rotateSlowly does the work of [arithmetic.rotateTied] when that overflows.
-func (b *builder) rotateSlowly(dst, visible, hidden, p int32) {
-	vectors := linalg.Matrix(3, b.rank)
-	point, first, second := vectors[0], vectors[1], vectors[2]
-	b.frame.vector(point, int(b.source[p]))
-	for j := range point {
-		first[j], second[j] = b.numbers.entry(visible, j), b.numbers.entry(hidden, j)
-	}
-	above, below := rat.Dot(first, point), rat.Dot(second, point)
-	for j := range first {
-		first[j] = above.Mul(second[j]).Sub(below.Mul(first[j]))
-	}
-	linalg.MakePrimitive(first)
-	b.numbers.setNormal(dst, first)
 }
 
 // openCoplanar makes the coplanar facets cells, and cuts their links to visible ones.

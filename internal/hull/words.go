@@ -1,6 +1,7 @@
 package hull
 
 import (
+	"math/big"
 	"math/bits"
 
 	"github.com/tropic/tropic/internal/linalg"
@@ -11,6 +12,8 @@ import (
 type words struct {
 	vectors[int64]
 	lifted bool
+	spare  uint // bits that no minor needs
+	detour detour
 }
 
 func setWords(dst []int64, v []rat.Rat) {
@@ -22,6 +25,9 @@ func setWords(dst []int64, v []rat.Rat) {
 func (w *words) setPoint(p int32, v []rat.Rat)  { setWords(w.point(p), v) }
 func (w *words) setNormal(f int32, v []rat.Rat) { setWords(w.normal(f), v) }
 func (w *words) entry(f int32, j int) rat.Rat   { return rat.Int(w.normal(f)[j]) }
+
+func (w *words) load(z *big.Int, f int32, j int) *big.Int { return z.SetInt64(*w.at(f, j)) }
+func (w *words) store(f int32, j int, x *big.Int)         { *w.at(f, j) = x.Int64() }
 
 func (w *words) dot(f, p int32) (sum int64) {
 	point := w.point(p)
@@ -60,6 +66,13 @@ func (w *words) rotate(dst, f, g, apex int32) {
 		a, b = -a, -b
 	}
 	normal, first, second := w.normal(dst), w.normal(f), w.normal(g)
+	if shift <= w.spare { // then the low word is enough
+		a, b = a*int64(inverse), b*int64(inverse)
+		for j := range normal {
+			normal[j] = (a*second[j] - b*first[j]) >> shift
+		}
+		return
+	}
 	for j := range normal {
 		high, low := linalg.Minor128(a, second[j], b, first[j])
 		normal[j] = int64((low>>shift | uint64(high)<<1<<(63-shift)) * inverse)
@@ -76,7 +89,7 @@ func inverse64(odd uint64) uint64 {
 	return x * (1 + y)
 }
 
-func (w *words) rotateTied(dst, f, g int32) bool {
+func (w *words) rotateTied(dst, f, g int32) {
 	a, b := *w.value(f), *w.value(g)
 	common := gcd(a, b)
 	a, b, common = a/common, b/common, 0
@@ -84,7 +97,8 @@ func (w *words) rotateTied(dst, f, g int32) bool {
 	for j := range normal {
 		high, low := linalg.Minor128(a, second[j], b, first[j])
 		if normal[j] = int64(low); high != normal[j]>>63 || low == 1<<63 {
-			return false
+			w.detour.rotateTied(w, w.rank, dst, f, g)
+			return
 		}
 		if common != 1 {
 			common = gcd(normal[j], common)
@@ -95,7 +109,6 @@ func (w *words) rotateTied(dst, f, g int32) bool {
 			normal[j] /= common
 		}
 	}
-	return true
 }
 
 func gcd(a, b int64) int64 {

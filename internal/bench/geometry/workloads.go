@@ -88,7 +88,7 @@ func productOfLines(count int) string {
 }
 
 // thirtyDigits gives f coefficients of up to 30 digits and about the same subdivision. With noise, their
-// later digits are random. Without, they are multiples of one number, which keeps every tie.
+// later digits are random. Without, they are scaled and tilted, which keeps every tie.
 func thirtyDigits(f poly.Poly, noise bool) (poly.Poly, error) {
 	random, largest := rand.New(rand.NewPCG(3, 3)), rat.Int(1)
 	for _, t := range f.Terms() {
@@ -99,6 +99,8 @@ func thirtyDigits(f poly.Poly, noise bool) (poly.Poly, error) {
 	for _, t := range f.Terms() {
 		if t.Coeff = t.Coeff.Mul(scale); noise {
 			t.Coeff = t.Coeff.Add(rat.Int(random.Int64()))
+		} else {
+			t.Coeff = t.Coeff.Add(t.Exponents[0].Mul(rat.MustParse("12345678901234567890123456789")))
 		}
 		terms = append(terms, t)
 	}
