@@ -19,6 +19,7 @@ type values struct {
 	named     bool                  // the current let has its unit
 	warned    bool                  // about x⊙2
 	bits      int64                 // in all big numbers so far
+	work      int64                 // spent on them, in rough word operations, less what their digits pay for
 
 	flat   poly.Affine // the monomial being scanned
 	pieces int
@@ -171,13 +172,23 @@ func (r *reader) unit(name string, op poly.Convention, args []poly.Affine) poly.
 	return value
 }
 
+// longSum is the most forms that are added in one step. Fractions may grow with every summand, so a longer sum
+// goes by halves, which lets the limits stop it in time.
+const longSum = 4
+
 // add returns the ordinary sum of the forms.
 func (r *reader) add(at *token, forms ...poly.Affine) poly.Affine {
+	if half := len(forms) / 2; len(forms) > longSum {
+		forms = []poly.Affine{r.add(at, forms[:half]...), r.add(at, forms[half:]...)}
+	}
+	if r.err != nil {
+		return poly.Affine{}
+	}
 	total := r.builder.Sum(forms...)
 	if r.builder.Err() != nil {
 		r.fail(at.start, poly.ErrUndefined, "∞ − ∞ has no value", "remove one of the infinities")
 	}
-	return total
+	return r.charged(at, total)
 }
 
 // scale returns the ordinary multiple n·a, for a finite n.
@@ -185,7 +196,11 @@ func (r *reader) scale(at *token, a poly.Affine, n rat.Rat) poly.Affine {
 	if r.charge(at, n, len(a.Weights)); r.err != nil {
 		return poly.Affine{}
 	}
-	a = r.builder.Scale(a, n)
+	return r.charged(at, r.builder.Scale(a, n))
+}
+
+// charged counts the numbers of a against the limits, and returns it.
+func (r *reader) charged(at *token, a poly.Affine) poly.Affine {
 	r.charge(at, a.Bias, 1)
 	for _, w := range a.Weights {
 		r.charge(at, w.Value, 1)
@@ -213,6 +228,9 @@ func (r *reader) number(t *token) rat.Rat {
 	default:
 		r.fail(t.start, poly.ErrUndefined, "this fraction has the denominator 0", "write ⊘ for a tropical quotient, or inf for infinity")
 	}
+	if _, _, small := x.Frac64(); !small {
+		r.work -= workPerDigit * int64(len(t.text))
+	}
 	if r.charge(t, x, 1); t.negated {
 		return x.Neg()
 	}
@@ -227,8 +245,15 @@ func (r *reader) charge(at *token, x rat.Rat, copies int) {
 	var num, den big.Int
 	x.Frac(&num, &den)
 	size := int64(num.BitLen() + den.BitLen())
-	if r.bits += size * int64(copies); size > maxNumberBits || r.bits > maxTotalBits {
+	words := size / 64
+	r.bits += size * int64(copies)
+	r.work += words * words / 32 * int64(copies) // reducing a fraction is quadratic
+	switch {
+	case size > maxNumberBits || r.bits > maxTotalBits:
 		r.fail(at.start, poly.ErrTooLarge, "the numbers grow too long here",
 			fmt.Sprintf("keep each to %d kB and all together to %d MB", maxNumberBits>>13, maxTotalBits>>23))
+	case r.work > maxWork:
+		r.fail(at.start, poly.ErrTooLarge, "the numbers up to here are far longer than the text that gives them",
+			"use smaller powers of ten, or fractions with a common denominator")
 	}
 }

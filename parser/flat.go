@@ -22,7 +22,7 @@ func (r *reader) takeMonomials(s *scanner) bool {
 		if len(run) == cap(run) {
 			run = slices.Grow(run, len(run)) // append grows a long slice by only a quarter
 		}
-		run, *s = append(run, r.flatValue()), ahead
+		run, *s = append(run, r.flatValue(&s.tok)), ahead
 		if s.tok.kind != kindPlus && (s.tok.kind != kindComma || !r.level().isCall) {
 			break
 		}
@@ -107,6 +107,7 @@ func (r *reader) flatSum(s *scanner) bool {
 		}
 		if !hasName {
 			r.flat.Bias = r.flat.Bias.Add(weight)
+			r.charge(&s.tok, r.flat.Bias, 1)
 		} else if !r.flatName(s, weight) {
 			return false
 		}
@@ -153,12 +154,12 @@ func (r *reader) flatName(s *scanner, weight rat.Rat) bool {
 }
 
 // flatValue returns a lasting copy of r.flat. Monomials share blocks of memory, which grow with the text.
-func (r *reader) flatValue() poly.Affine {
+func (r *reader) flatValue(at *token) poly.Affine {
 	const largestBlock = 1 << 14
 	weights := r.flat.Weights
 	for i, w := range weights {
 		if w.Value.IsZero() || i > 0 && w.Node <= weights[i-1].Node {
-			return r.builder.Substitute(r.flat, r.nodes)
+			return r.collected(at)
 		}
 	}
 	if len(weights) > cap(r.block)-len(r.block) {
@@ -167,4 +168,17 @@ func (r *reader) flatValue() poly.Affine {
 	start := len(r.block)
 	r.block = append(r.block, weights...)
 	return poly.Affine{Weights: slices.Clip(r.block[start:]), Bias: r.flat.Bias}
+}
+
+// collected returns r.flat with its weights in order, and those of one name added up.
+func (r *reader) collected(at *token) poly.Affine {
+	const chunk = 32 // so many small fractions have a short sum
+	if len(r.flat.Weights) <= chunk {
+		return r.charged(at, r.builder.Substitute(r.flat, r.nodes))
+	}
+	parts := []poly.Affine{poly.Constant(r.flat.Bias)}
+	for weights := range slices.Chunk(r.flat.Weights, chunk) {
+		parts = append(parts, r.builder.Substitute(poly.Affine{Weights: weights}, r.nodes))
+	}
+	return r.add(at, parts...)
 }

@@ -55,6 +55,24 @@ func TestLongProductIsRefused(t *testing.T) {
 	}
 }
 
+func TestNumbersCannotOutgrowTheText(t *testing.T) {
+	fractions := func(format string) string {
+		var text strings.Builder
+		for i := range 10_000 {
+			fmt.Fprintf(&text, format, 100_000_000_000_000_000+i)
+		}
+		return "max(" + text.String() + "x)"
+	}
+	for _, text := range []string{"max(" + strings.Repeat("1e-9999x, ", 50_000) + "0)", fractions("1/%d + "), fractions("1/%dx + ")} {
+		if _, err := parser.Parse(text, parser.Options{}); !errors.Is(err, poly.ErrTooLarge) {
+			t.Errorf("%.40s: %v", text, err)
+		}
+	}
+	if _, err := parser.Parse(strings.Repeat(strings.Repeat("7", 10_000)+"x ⊕ ", 500)+"0", parser.Options{}); err != nil {
+		t.Errorf("long numbers that are written out: %v", err)
+	}
+}
+
 func TestDeepestNesting(t *testing.T) {
 	c := parser.MustParse(strings.Repeat("max(x, 1 + ", 2000) + "0" + strings.Repeat(")", 2000))
 	for _, c := range []*poly.Circuit{c, parser.MustParse(parser.Format(c, parser.Unicode))} {

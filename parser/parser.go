@@ -20,6 +20,8 @@ const (
 	maxPending    = 400_000 // tokens in one syntax tree: sums are split up, so only a product can get here
 	maxNumberBits = 1 << 20 // of one number, written or computed: nested powers multiply their exponents
 	maxTotalBits  = 1 << 32 // of all big numbers together: the seven bytes of 1e10000 become 4 kB
+	maxWork       = 1 << 23 // on big numbers: that of about a thousand numbers like 1e-9999
+	workPerDigit  = 64      // is free, so that numbers that are written out never reach maxWork
 	maxExpansion  = 1 << 22 // terms formed while multiplying out
 )
 

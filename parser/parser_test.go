@@ -106,7 +106,7 @@ func TestRefusals(t *testing.T) {
 		poly.ErrConvention:  {"x ⊕ +‸∞", "convention: min\n-‸inf"},
 		poly.ErrTooLarge: {
 			"‸1e999999999", "x‸^1e99999", strings.Repeat("(", 2000) + "‸" + strings.Repeat("(", 1_000_000),
-			strings.Repeat("(", 31) + "x" + strings.Repeat("^1e10000)", 31) + "‸^1e10000",
+			strings.Repeat("(", 31) + "x" + strings.Repeat("^1e10000)", 13) + "‸^1e10000" + strings.Repeat(")", 18),
 		},
 	} {
 		for _, marked := range texts {
