@@ -10,15 +10,15 @@ import (
 	"github.com/tropic/tropic/rat"
 )
 
-// Limits, chosen so that loading stays within about 2 GB.
+// Limits, chosen so that loading takes under 2 GB, and that a small file cannot demand a second of work in vain.
 const (
 	MaxBytes   = 1 << 28    // in a file, and in all that an archive expands to
-	MaxNumbers = 25_000_000 // weights and intermediate values in one model
-	MaxInputs  = 1 << 20
+	MaxNumbers = 25_000_000 // weights in one model, less the cost of its units and values
+	MaxInputs  = 1 << 18
 	MaxRank    = 16
 )
 
-var errTooManyNumbers = fmt.Errorf("%w: the model needs more than %d weights and intermediate values, which is the limit",
+var errTooManyNumbers = fmt.Errorf("%w: the model's weights, units and intermediate values count for more than %d weights, which is the limit",
 	poly.ErrTooLarge, MaxNumbers)
 
 // Size returns the number of elements in a tensor of the given shape, if that is within the limits.
@@ -75,8 +75,12 @@ func (b *Budget) Weigh(x rat.Rat) error {
 	return nil
 }
 
-// UnitCost is how many numbers a unit counts for, apart from its weights.
-const UnitCost = 8
+// What other things count for, in weights that would take as long to make.
+const (
+	ValueCost  = 6  // an element of a tensor that an operator computes
+	RecordCost = 16 // a small structure of a reader's own
+	UnitCost   = 32 // a unit, apart from its weights
+)
 
 // CheckInputs refuses a model with too many inputs.
 func CheckInputs(n int) error {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tropic/tropic/netcompile/model/internal/numeric"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/rat"
 )
@@ -20,10 +21,13 @@ func (m *machine) extremes(op poly.Convention, tensors ...*tensor) (*tensor, err
 	if len(tensors) == 2 && tensors[0].isConstant() {
 		slices.Reverse(tensors) // a neuron's threshold comes second
 	}
+	constant := constants("", tensors...) == nil
 	if err := m.budget.Afford(tensors[0].size(), len(tensors)); err != nil {
 		return nil, err
 	}
-	constant := constants("", tensors...) == nil
+	if err := m.budget.Afford(tensors[0].size()/m.batch, numeric.UnitCost); err != nil && !constant {
+		return nil, err
+	}
 	forms := make([]poly.Affine, tensors[0].size())
 	for i := range forms {
 		args := make([]poly.Affine, len(tensors))

@@ -13,7 +13,7 @@ import (
 
 // mapForms applies f to each element of t.
 func (m *machine) mapForms(t *tensor, f func(i int, a poly.Affine) poly.Affine) *tensor {
-	if m.fail(m.budget.Spend(t.size())); m.err != nil {
+	if m.fail(m.budget.Spend(t.size() * numeric.ValueCost)); m.err != nil {
 		return t.reshaped(t.shape)
 	}
 	forms := make([]poly.Affine, t.size())

@@ -228,7 +228,7 @@ func (c *call) concat() (*tensor, error) {
 
 // cut returns consecutive parts of x along the axis, with the given lengths.
 func (m *machine) cut(x *tensor, axis int, lengths []int) ([]*tensor, error) {
-	if err := m.budget.Spend(len(lengths) * numeric.UnitCost); err != nil {
+	if err := m.budget.Spend(len(lengths) * numeric.RecordCost); err != nil {
 		return nil, err
 	}
 	parts, start := make([]*tensor, len(lengths)), 0

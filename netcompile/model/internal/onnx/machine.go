@@ -121,6 +121,7 @@ func (m *machine) layer(t *tensor) *tensor {
 
 // linearUnits returns a unit of one argument for each form.
 func (m *machine) linearUnits(forms []poly.Affine) []poly.Affine {
+	m.fail(m.budget.Afford(len(forms)/m.batch, numeric.UnitCost))
 	units := make([]poly.Affine, len(forms))
 	for i, form := range forms {
 		units[i] = m.unit(poly.Max, form)

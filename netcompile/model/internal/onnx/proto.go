@@ -138,7 +138,7 @@ func (d *decoder) fields(message []byte) iter.Seq[field] {
 				f.value, f.data = int(value), nil
 			case protowire.BytesType:
 				f.data, _ = protowire.ConsumeBytes(f.data)
-				d.err = d.budget.Spend(numeric.UnitCost) // two bytes of file can make a whole struct
+				d.err = d.budget.Spend(numeric.RecordCost) // two bytes of file can make a whole struct
 			}
 			if message = message[length:]; !yield(f) {
 				return

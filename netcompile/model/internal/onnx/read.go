@@ -6,6 +6,7 @@
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,9 +36,13 @@ func Read(data []byte, dir string) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := interpret(model, dir, inputs, batchOf(inputs))
-	if errors.Is(err, errNoBatch) {
+	batch := batchOf(inputs)
+	result, err := interpret(model, dir, inputs, batch)
+	switch {
+	case errors.Is(err, errNoBatch):
 		return interpret(model, dir, inputs, 1)
+	case errors.Is(err, poly.ErrTooLarge) && batch > 1:
+		return nil, fmt.Errorf("%w; export it with a batch of 1 instead of %d", err, batch)
 	}
 	return result, err
 }
@@ -145,10 +150,10 @@ func (m *machine) finish(outputs []*tensor) (*Result, error) {
 		if t.sequence != nil {
 			return nil, errors.New("an output is a sequence; export a model that returns tensors")
 		}
-		if err := m.budget.Spend(t.size()); err != nil {
+		own := t.size() / m.batch
+		if err := cmp.Or(m.budget.Spend(t.size()), m.budget.Afford(own, numeric.UnitCost)); err != nil {
 			return nil, err
 		}
-		own := t.size() / m.batch
 		if own*m.batch != t.size() {
 			return nil, errNoBatch
 		}

@@ -85,8 +85,8 @@ func (s stretch) source(i int) (rat.Rat, bool) {
 
 func (m *machine) resizeAxis(x *tensor, axis int, s stretch, mode, rounding string) (*tensor, error) {
 	length := toIndex(s.out)
-	if length >= farIndex {
-		_, err := numeric.Size([]int{length})
+	const coordinateCost = 64 // of working out one source in exact arithmetic
+	if _, err := m.reserveAt(coordinateCost, []int{length}); err != nil {
 		return nil, err
 	}
 	if _, known := s.source(0); !known {
@@ -102,16 +102,22 @@ func (m *machine) resizeAxis(x *tensor, axis int, s stretch, mode, rounding stri
 			return []tap{{left, rat.Int(1).Sub(part)}, {left + 1, part}}
 		})
 	}
-	return m.remap(x, axis, length, func(i int) int {
+	sources := make([]int, length)
+	for i := range sources {
 		at, _ := s.source(i)
-		switch at = numeric.Float32.Round(at); rounding { // likewise, 1 / 0.33333334 must come to 3
-		case "floor":
-			return toIndex(at.Floor())
-		case "ceil":
-			return toIndex(at.Ceil())
-		case "round_prefer_ceil":
-			return toIndex(at.Add(rat.New(1, 2)).Floor())
-		}
-		return toIndex(at.Sub(rat.New(1, 2)).Ceil())
-	})
+		sources[i] = toIndex(round(numeric.Float32.Round(at), rounding)) // likewise, 1 / 0.33333334 must come to 3
+	}
+	return m.take(x, axis, sources)
+}
+
+func round(x rat.Rat, mode string) rat.Rat {
+	switch mode {
+	case "floor":
+		return x.Floor()
+	case "ceil":
+		return x.Ceil()
+	case "round_prefer_ceil":
+		return x.Add(rat.New(1, 2)).Floor()
+	}
+	return x.Sub(rat.New(1, 2)).Ceil()
 }

@@ -115,17 +115,23 @@ func (m *machine) ints(t *tensor) []int {
 }
 
 // reserve counts a new tensor against the budget, and returns its size.
-func (m *machine) reserve(shape []int) (int, error) {
+func (m *machine) reserve(shape []int) (int, error) { return m.reserveAt(numeric.ValueCost, shape) }
+
+func (m *machine) reserveAt(cost int, shape []int) (int, error) {
 	size, err := numeric.Size(shape)
 	if err != nil {
 		return 0, err
 	}
-	return size, m.budget.Spend(size)
+	return size, m.budget.Spend(size * cost)
 }
 
 // view returns the tensor that walks t from start by the given strides.
 func (m *machine) view(t *tensor, shape, strides []int, start int) (*tensor, error) {
-	if _, err := m.reserve(shape); err != nil {
+	cost := numeric.ValueCost
+	if t.isConstant() {
+		cost = 2 // as for a transposed matrix of weights
+	}
+	if _, err := m.reserveAt(cost, shape); err != nil {
 		return nil, err
 	}
 	return t.pick(shape, numeric.Offsets(shape, strides, start)), nil

@@ -233,7 +233,7 @@ func (c *call) pool() (*tensor, error) {
 	patches := make([]patch, product(shape[2:]))
 	for i := 0; i < len(patches) && c.err == nil; i++ {
 		patches[i] = c.patchAt(w, i)
-		c.fail(c.budget.Spend(numeric.UnitCost))
+		c.fail(c.budget.Spend(numeric.RecordCost))
 	}
 	forms := make([]poly.Affine, size)
 	for i := 0; i < size && c.err == nil; i++ {

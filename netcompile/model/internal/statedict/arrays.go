@@ -1,6 +1,7 @@
 package statedict
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -76,11 +77,7 @@ func ReadNPZ(data []byte) (Dict, error) {
 	d := Dict{ordered: true}
 	for _, file := range files {
 		name := strings.TrimSuffix(file.Name, ".npy")
-		member, err := contents(file)()
-		if err != nil {
-			return Dict{}, err
-		}
-		t, err := readNPY(member)
+		t, err := readNPY(file)
 		if err != nil {
 			return Dict{}, fmt.Errorf("array %.80q: %w", name, err)
 		}
@@ -90,8 +87,14 @@ func ReadNPZ(data []byte) (Dict, error) {
 	return d, nil
 }
 
-func readNPY(data []byte) (t *tensor, err error) {
+// readNPY reads an array's header, and leaves its values in the archive until they are needed.
+func readNPY(file *zip.File) (t *tensor, err error) {
 	defer survive("NumPy", &err)
+	const longestHeader = 1 << 12
+	data, err := extract(file, longestHeader)
+	if err != nil {
+		return nil, err
+	}
 	const versionAt, lengthAt = 6, 8 // npy allocates a version 2 header at its stated length
 	if len(data) < lengthAt+4 || data[versionAt] > 1 && int(binary.LittleEndian.Uint32(data[lengthAt:])) > len(data) {
 		return nil, errors.New("it is cut short")
@@ -106,11 +109,15 @@ func readNPY(data []byte) (t *tensor, err error) {
 	if code == "|O" {
 		return nil, errors.New("it holds pickled objects, which are not read; save each array by itself, as np.savez(file, *arrays) or np.savez(file, **state) does")
 	}
+	start := len(data) - rest.Len()
 	t = &tensor{
 		element: elementOf(strings.TrimLeft(code, "<>|=")),
 		shape:   header.Shape,
 		strides: numeric.Strides(header.Shape),
-		data:    stored(data[len(data)-rest.Len():]),
+		data: func() ([]byte, error) {
+			data, err := extract(file, numeric.MaxBytes)
+			return data[min(start, len(data)):], err
+		},
 		swapped: strings.HasPrefix(code, ">"),
 	}
 	if header.Fortran {

@@ -51,6 +51,9 @@ func (d Dict) Layers(order []string) (layers []Layer, notes []string, err error)
 		notes = append(notes, "left out, as no part of the network: "+listed(others))
 	}
 	var budget numeric.Budget
+	if err := afford(chain, &budget); err != nil {
+		return nil, nil, err
+	}
 	for _, p := range chain {
 		layer, err := p.load(&budget)
 		if err != nil {
@@ -249,12 +252,26 @@ func pairUnnamed(tensors []*tensor) ([]part, error) {
 	return parts, nil
 }
 
+// afford counts the units and weights of the chain by its shapes, before anything is extracted or decoded.
+func afford(chain []part, budget *numeric.Budget) error {
+	const unitsPerNeuron = 2 // as a leaky ReLU has
+	weights := 0
+	for _, p := range chain {
+		size, err := numeric.Size(p.weight.shape)
+		if err != nil {
+			return fmt.Errorf("tensor %.80q: %w", p.weight.path(), err)
+		}
+		if err := budget.Spend(size + unitsPerNeuron*numeric.UnitCost*p.units()); err != nil {
+			return err
+		}
+		weights += size
+	}
+	return budget.Afford(weights, 1) // decoding counts them again
+}
+
 func (p part) load(budget *numeric.Budget) (Layer, error) {
 	weights, err := p.weight.values(budget)
 	if err != nil {
-		return Layer{}, err
-	}
-	if err := budget.Spend(3 * numeric.UnitCost * p.units()); err != nil { // an activation may take several units
 		return Layer{}, err
 	}
 	layer := Layer{Name: p.name, Weights: slices.Collect(slices.Chunk(weights, p.inputs())), Biases: make([]rat.Rat, p.units())}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxPickleSteps = 1 << 21
+	maxPickleSteps = 1 << 20
 	maxPickleWord  = 1 << 12 // bytes in an integer or a line
 )
 

@@ -61,9 +61,6 @@ func (t *tensor) values(budget *numeric.Budget) (values []rat.Rat, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := budget.Afford(size, 2); err != nil { // once as values, and once as weights
-		return nil, err
-	}
 	width := t.element.Width()
 	if width == 0 {
 		return nil, errors.New("its type is not a plain integer or floating-point one; save the weights as float32")
@@ -87,7 +84,7 @@ func (t *tensor) values(budget *numeric.Budget) (values []rat.Rat, err error) {
 	if slices.ContainsFunc(values, rat.Rat.IsInf) {
 		return nil, errors.New("an entry is infinite")
 	}
-	return values, budget.Spend(size)
+	return values, nil
 }
 
 // fitsIn reports whether t stays within a storage of count elements.
@@ -118,20 +115,23 @@ func openArchive(data []byte) ([]*zip.File, error) {
 	return r.File, nil
 }
 
-// contents returns a function that extracts the file once. Package zip holds it to its stated size.
+// contents returns a function that extracts the file once.
 func contents(file *zip.File) func() ([]byte, error) {
-	return sync.OnceValues(func() ([]byte, error) {
-		r, err := file.Open()
-		if err != nil {
-			return nil, fmt.Errorf("the archive is damaged: %w", err)
-		}
-		defer r.Close()
-		data, err := io.ReadAll(r)
-		if err != nil {
-			return nil, fmt.Errorf("the archive is damaged: %w", err)
-		}
-		return data, nil
-	})
+	return sync.OnceValues(func() ([]byte, error) { return extract(file, numeric.MaxBytes) })
+}
+
+// extract returns at most limit bytes from the start of the file. Package zip holds it to its stated size.
+func extract(file *zip.File, limit int64) ([]byte, error) {
+	r, err := file.Open()
+	if err != nil {
+		return nil, fmt.Errorf("the archive is damaged: %w", err)
+	}
+	defer r.Close()
+	data, err := io.ReadAll(io.LimitReader(r, limit))
+	if err != nil {
+		return nil, fmt.Errorf("the archive is damaged: %w", err)
+	}
+	return data, nil
 }
 
 // survive turns a panic into an error. The libraries that parse these formats panic on some damaged files.
