@@ -11,8 +11,11 @@ import (
 	"github.com/tropic/tropic/rat"
 )
 
-// maxRandomWeights keeps a random network within what a model file may hold.
-const maxRandomWeights = 1 << 22
+// These limits keep a random network within what a model file may hold.
+const (
+	maxRandomWeights = 1 << 22
+	maxRandomUnits   = 1 << 17 // inputs included
+)
 
 // Random returns a dense network with the given widths, from its inputs to its outputs. Its hidden layers are
 // ReLU and its last is linear. Real weights shrink with the square root of a layer's inputs, as in He's
@@ -21,12 +24,13 @@ func Random(r *rand.Rand, widths []int, weights poly.Distribution) (*Network, er
 	if len(widths) < 2 || slices.Min(widths) < 1 {
 		return nil, errors.New("a random network needs positive widths for its inputs, any hidden layers and its outputs")
 	}
-	left := maxRandomWeights
-	for l, units := range widths[1:] {
-		if widths[l] >= left || units > left/(widths[l]+1) {
-			return nil, fmt.Errorf("%w: the limit on a random network is %d weights", poly.ErrTooLarge, maxRandomWeights)
+	allUnits, allWeights, previous := 0, 0, 0
+	for _, units := range widths {
+		units = min(units, maxRandomUnits+1)
+		allUnits, allWeights, previous = allUnits+units, allWeights+units*previous, units
+		if allUnits > maxRandomUnits || allWeights > maxRandomWeights {
+			return nil, fmt.Errorf("%w: the limit on a random network is %d weights and %d units", poly.ErrTooLarge, maxRandomWeights, maxRandomUnits)
 		}
-		left -= units * (widths[l] + 1)
 	}
 	n := &Network{Inputs: widths[0]}
 	for l, units := range widths[1:] {

@@ -45,7 +45,7 @@ type RandomShape struct {
 
 // Random returns a polynomial whose exponents are distinct natural vectors, chosen uniformly up to a total degree.
 func Random(r *rand.Rand, shape RandomShape) (Poly, error) {
-	const maxDegree = 1 << 26
+	const maxDegree, maxTerms = 1 << 26, 1 << 22
 	vars, count, degree := len(shape.Vars), shape.Terms, shape.Degree
 	if vars == 0 || count < 0 || degree < 0 || degree > maxDegree || count == 0 && degree == 0 {
 		return Poly{}, fmt.Errorf("a random polynomial needs a variable, and a positive count of terms or a degree up to %d", maxDegree)
@@ -54,9 +54,10 @@ func Random(r *rand.Rand, shape RandomShape) (Poly, error) {
 		return Poly{}, err
 	}
 	if count == 0 {
-		if count = countMonomials(vars, degree); count > MaxEntries {
-			return Poly{}, fmt.Errorf("%w: degree %d has more than %d monomials; give a count of terms", ErrTooLarge, degree, MaxEntries)
-		}
+		count = countMonomials(vars, degree)
+	}
+	if count > maxTerms {
+		return Poly{}, fmt.Errorf("%w: the limit on a random polynomial is %d terms; ask for fewer", ErrTooLarge, maxTerms)
 	}
 	terms, err := newTerms(count, vars)
 	if err != nil {

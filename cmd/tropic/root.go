@@ -74,6 +74,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Functions",
 		a.evalCommand(),
 		a.equalCommand(),
+		a.randomCommand(),
 	)
 	group("Geometry",
 		a.simplifyCommand(),
