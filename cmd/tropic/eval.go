@@ -24,6 +24,9 @@ func (a *app) evalCommand() *cobra.Command {
 		Args: wantArgs(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("points") {
+				if len(at) > 0 {
+					return errors.New("give either --at or --points, not both")
+				}
 				return points.run(cmd.Context(), args[0])
 			}
 			in, err := a.load(args[0])

@@ -33,7 +33,6 @@ type pointStream struct {
 func (p *pointStream) flags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&p.path, "points", "", "evaluate at each row of `FILE`: CSV, TSV, .npy, or - for standard input")
 	cmd.Flags().BoolVar(&p.exact, "exact", false, "with --points, give exact values instead of floats")
-	cmd.MarkFlagsMutuallyExclusive("at", "points")
 }
 
 // A valueSink takes whole rows of results. A [table.Writer] is one.
