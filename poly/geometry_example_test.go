@@ -43,3 +43,21 @@ func ExampleStableIntersection() {
 	}
 	// Output: [1 1] with multiplicity 2
 }
+
+func ExamplePoly_Roots() {
+	roots, err := parser.MustParsePoly("x^3 ⊕ 2").Roots(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%+v\n", roots)
+	// Output: [{Value:2/3 Multiplicity:3}]
+}
+
+func ExampleCircuit_NewtonPolytope() {
+	p, err := parser.MustParse("(x ⊕ y ⊕ 0)^1000 (xy ⊕ 1)").NewtonPolytope(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(p.Vertices())
+	// Output: [[1001 1] [1000 0] [1 1001] [0 1000] [0 0]]
+}
