@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.intersectCommand(),
 		a.zonotopeCommand(),
 		a.polytopeCommand(),
+		a.plotCommand(),
 	)
 	group("Networks",
 		a.compileCommand(),
