@@ -76,30 +76,9 @@ func Predict(ctx context.Context, m *model.Trained, data *Data, opts Inference) 
 
 // classify works through the rows in runs, so that a hidden layer's values stay in the cache, or repay a GPU's trip.
 func classify(ctx context.Context, m *model.Trained, data *Data, opts Inference) ([]int, error) {
-	var network *poly.Evaluator
-	if m.Kind == model.ReLU {
-		opened, err := m.Open()
-		if err != nil {
-			return nil, err
-		}
-		if network, err = poly.NewEvaluator(opened.Circuit, opts.Device); err != nil {
-			return nil, err
-		}
-	}
-	scores := func(lo, hi int) (*mat.Dense, error) {
-		if network != nil {
-			return network.Eval(ctx, data.X.Slice(lo, hi, 0, m.Inputs))
-		}
-		x, err := data.scaled(m.Scaling, lo, hi)
-		switch {
-		case err != nil:
-			return nil, err
-		case m.Kind == model.LDR:
-			return relu.StructuredScores(m.LDR, x)
-		case opts.Int16:
-			return tropical.IntegerScores(ctx, opts.Device, m.Tropical, x)
-		}
-		return tropical.Scores(ctx, opts.Device, m.Tropical, x)
+	scores, err := newScorer(m, opts)
+	if err != nil {
+		return nil, err
 	}
 	length := 1 << 10
 	if opts.Device == maxplus.GPU {
@@ -107,12 +86,37 @@ func classify(ctx context.Context, m *model.Trained, data *Data, opts Inference)
 	}
 	classes := make([]int, data.X.RawMatrix().Rows)
 	return classes, split.Run(ctx, len(classes), length, func(lo, hi int) error {
-		values, err := scores(lo, hi)
+		x, err := data.X.Slice(lo, hi, 0, m.Inputs).(*mat.Dense), error(nil)
+		if m.Kind != model.ReLU { // whose layers include the scaling
+			x, err = data.scaled(m.Scaling, lo, hi)
+		}
+		if err != nil {
+			return err
+		}
+		values, err := scores(ctx, x)
 		for i := lo; i < hi && err == nil; i++ {
 			classes[i] = floats.MaxIdx(values.RawRowView(i - lo))
 		}
 		return err
 	})
+}
+
+// newScorer returns a function, safe for concurrent use, that gives the score of each class at each row.
+func newScorer(m *model.Trained, opts Inference) (func(context.Context, *mat.Dense) (*mat.Dense, error), error) {
+	switch {
+	case m.Kind == model.LDR:
+		return func(_ context.Context, x *mat.Dense) (*mat.Dense, error) { return relu.StructuredScores(m.LDR, x) }, nil
+	case m.Kind == model.Tropical && opts.Int16:
+		return tropical.Integers(m.Tropical, opts.Device).Scores, nil
+	case m.Kind == model.Tropical:
+		return tropical.Floats(m.Tropical, opts.Device).Scores, nil
+	}
+	opened, err := m.Open()
+	if err != nil {
+		return nil, err
+	}
+	network, err := poly.NewEvaluator(opened.Circuit, opts.Device)
+	return func(ctx context.Context, x *mat.Dense) (*mat.Dense, error) { return network.Eval(ctx, x) }, err
 }
 
 // compare sets the fields that depend on labels.

@@ -34,11 +34,13 @@ type Settings struct {
 	Rank      int   // ldr: the displacement rank of the first layer
 	Circulant bool  // ldr: the first layer is circulant instead
 
-	Units int     // tropical: units for each class. gng: the most nodes. enm: particles
+	// Units is the most nodes of a gng, or the particles of an enm. For tropical it is the units of each class;
+	// if that is 0, the classes share 320, and have at least 32 each.
+	Units int
 	HBar  float64 // tropical: the ħ from which annealing starts; 0 for none
 
 	// Published asks for a method as it was published. For tropical that is equation 14, which does not learn,
-	// with Units hidden units in all. For enm it is the raw field, with descents from random points.
+	// with Units hidden units in all, or 64. For enm it is the raw field, with descents from random points.
 	Published bool
 	Reading   int // of equation 14. Its candidate for a weight is 1: −εδ, 2: −ε(δ + input), or 3: ln ε + δ + input
 
@@ -57,7 +59,7 @@ func Defaults(kind model.Kind) Settings {
 	s := Settings{Kind: kind, Seed: 1, Holdout: 0.2}
 	switch kind {
 	case model.Tropical:
-		s.Rate, s.Noise, s.Units, s.HBar, s.Reading = 0.02, 0.08, 32, 0.2, 2
+		s.Rate, s.Noise, s.HBar, s.Reading = 0.02, 0.08, 0.2, 2
 	case model.ReLU:
 		s.Rate, s.Noise, s.Hidden = 0.01, 0.08, []int{64}
 	case model.LDR:
@@ -65,9 +67,9 @@ func Defaults(kind model.Kind) Settings {
 	case model.SOM:
 		s.Rate, s.Grid, s.Radius = 0.5, model.Grid{Rows: 20, Cols: 20}, 0.8
 	case model.GNG:
-		s.Rate, s.Units = 0.2, 100
+		s.Rate, s.Units = 0.2, 200
 	case model.ENM:
-		s.Rate, s.Units = 0.05, 20
+		s.Rate, s.Units = 0.05, 40
 	}
 	return s
 }
@@ -91,6 +93,18 @@ func (s *Settings) epochs(rows int) int {
 	return atLeast(60, 128_000)
 }
 
+// settle fills in the choices that depend on the data.
+func (s *Settings) settle(classes int) {
+	switch {
+	case s.Kind == model.Tropical && s.Published:
+		s.Units = cmp.Or(s.Units, 64)
+	case s.Kind == model.Tropical:
+		s.Units = cmp.Or(s.Units, max(32, 320/classes))
+	case s.Kind == model.ReLU && s.Ternary && s.Scale == AutoScale:
+		s.Scale = CommonScale
+	}
+}
+
 // Limits, chosen so that training needs at most a few gigabytes, and a model can be read back.
 const (
 	maxParameters = 10_000_000
@@ -111,8 +125,8 @@ func (s *Settings) check(inputs, classes int) error {
 	size := float64(s.Units) * float64(inputs)
 	switch s.Kind {
 	case model.Tropical:
-		err = cmp.Or(between("the number of units", s.Units, 1, maxUnits), between("ħ", s.HBar, 0, 100), between("the reading", s.Reading, 1, 3))
-		if s.HBar > 0 {
+		err = cmp.Or(between("the number of units", s.Units, 1, maxUnits), between("the reading", s.Reading, 1, 3))
+		if s.HBar != 0 { // a smaller one would let exponentials underflow
 			err = cmp.Or(err, between("an ħ other than 0", s.HBar, 0.05, 100))
 		}
 		size *= float64(2 * classes)

@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,13 +36,14 @@ func Train(ctx context.Context, data *Data, s Settings) (*Result, error) {
 		return nil, err
 	}
 	rows, inputs := data.X.Dims()
-	if err := cmp.Or(s.check(inputs, len(classes)), checkLabels(data, s.Kind, classes)); err != nil {
+	if err := checkLabels(data, s.Kind, classes); err != nil {
+		return nil, err
+	}
+	s.settle(len(classes))
+	if err := s.check(inputs, len(classes)); err != nil {
 		return nil, err
 	}
 	t := trainer{Settings: s, classes: classes}
-	if s.Kind == model.ReLU && s.Ternary {
-		t.Scale = CommonScale
-	}
 	// Both models get one scaling, so that their errors can be compared.
 	if t.scaling, err = newScaling(data.X, t.Scale, s.Kind == model.ReLU || s.Kind == model.LDR || s.Kind == model.ENM); err != nil {
 		return nil, err

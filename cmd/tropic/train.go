@@ -81,7 +81,7 @@ func trainFlags(cmd *cobra.Command, s *learn.Settings) {
 	}
 	switch s.Kind {
 	case model.Tropical:
-		flags.IntVar(&s.Units, "units", s.Units, "give each class `N` max-plus units")
+		flags.IntVar(&s.Units, "units", s.Units, "give each class `N` max-plus units (default: 320 among the classes, and at least 32 each)")
 		flags.Float64Var(&s.HBar, "hbar", s.HBar, "anneal from this `ħ`; 0 for no annealing")
 		flags.BoolVar(&s.Published, "published", false, "use the paper's equation 14, which does not learn, with --units hidden units in all")
 		flags.IntVar(&s.Reading, "reading", s.Reading, "equation 14's candidate for a weight: `1|2|3` for −εδ, −ε(δ + input), ln ε + δ + input")

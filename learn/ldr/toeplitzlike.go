@@ -5,7 +5,6 @@ import (
 	"math/cmplx"
 
 	"gonum.org/v1/gonum/cmplxs"
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -22,7 +21,7 @@ type ToeplitzLike struct {
 // A factor is the circulant or the skew-circulant side of each term.
 type factor struct {
 	basis
-	spectra      [][]complex128 // of the generators, each divided by the transform's length
+	spectra      [][]complex128 // of the generators, each divided by the basis's gain
 	input, mixed []complex128
 	sum          []complex128
 }
@@ -38,7 +37,7 @@ func NewToeplitzLike(g, h [][]float64) (*ToeplitzLike, error) {
 			return nil, errors.New("the generators need one length, a power of two from 2 up; pad them with zeros")
 		}
 	}
-	w := &ToeplitzLike{newFactor(fourier.NewFFT(n), len(g), n/2+1), newFactor(newSkewBasis(n), len(g), n/2), make([]float64, n)}
+	w := &ToeplitzLike{newFactor(newCyclicBasis(n), len(g), n/2+1), newFactor(newSkewBasis(n), len(g), n/2), make([]float64, n)}
 	w.Set(g, h)
 	return w, nil
 }
@@ -55,8 +54,8 @@ func newFactor(b basis, rank, size int) factor {
 func (w *ToeplitzLike) Set(g, h [][]float64) {
 	w.checkPairs(g, h)
 	for i := range g {
-		cmplxs.ScaleReal(0.5/float64(w.g.Len()), w.g.Coefficients(w.g.spectra[i], g[i]))
-		cmplxs.ScaleReal(1/float64(w.h.Len()), w.h.Coefficients(w.h.spectra[i], h[i]))
+		cmplxs.ScaleReal(0.5/w.g.gain(), w.g.forward(w.g.spectra[i], g[i]))
+		cmplxs.ScaleReal(1/w.h.gain(), w.h.forward(w.h.spectra[i], h[i]))
 	}
 }
 
@@ -83,14 +82,14 @@ func (w *ToeplitzLike) MulVecTo(dst []float64, trans bool, x []float64) {
 	if trans {
 		outer, inner = inner, outer
 	}
-	inner.Coefficients(inner.input, x)
+	inner.forward(inner.input, x)
 	clear(outer.sum)
 	for i, spectrum := range outer.spectra {
 		for k, v := range w.carry(outer, inner, i) {
 			outer.sum[k] += spectrum[k] * v
 		}
 	}
-	outer.Sequence(dst, outer.sum)
+	outer.inverse(dst, outer.sum)
 }
 
 // carry multiplies the input of from by the transpose of its term i, and returns the result in the basis of to.
@@ -98,7 +97,7 @@ func (w *ToeplitzLike) carry(to, from *factor, i int) []complex128 {
 	for k, s := range from.spectra[i] {
 		from.mixed[k] = cmplx.Conj(s) * from.input[k]
 	}
-	return to.Coefficients(to.mixed, from.Sequence(w.middle, from.mixed))
+	return to.forward(to.mixed, from.inverse(w.middle, from.mixed))
 }
 
 // Gradients sets atG and atH to the gradients, at the generators, of Σ δ·Wx over the rows x and δ of two matrices.
@@ -118,14 +117,14 @@ func (w *ToeplitzLike) Gradients(atG, atH [][]float64, x, delta *mat.Dense) {
 		clear(w.h.sum)
 		for row := range x.RawMatrix().Rows {
 			w.checkLengths(x.RawRowView(row), delta.RawRowView(row))
-			w.g.Coefficients(w.g.input, delta.RawRowView(row))
-			w.h.Coefficients(w.h.input, x.RawRowView(row))
+			w.g.forward(w.g.input, delta.RawRowView(row))
+			w.h.forward(w.h.input, x.RawRowView(row))
 			accumulate(&w.g, &w.h, i)
 			accumulate(&w.h, &w.g, i)
 		}
-		cmplxs.ScaleReal(0.5/float64(w.g.Len()), w.g.sum)
-		cmplxs.ScaleReal(1/float64(w.h.Len()), w.h.sum)
-		w.g.Sequence(atG[i], w.g.sum)
-		w.h.Sequence(atH[i], w.h.sum)
+		cmplxs.ScaleReal(0.5/w.g.gain(), w.g.sum)
+		cmplxs.ScaleReal(1/w.h.gain(), w.h.sum)
+		w.g.inverse(atG[i], w.g.sum)
+		w.h.inverse(atH[i], w.h.sum)
 	}
 }

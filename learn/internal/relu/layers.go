@@ -75,6 +75,31 @@ func (l *rectifier) Backward(delta *mat.Dense) *mat.Dense {
 	return delta
 }
 
+// temperature multiplies the scores by e^t, which changes no decision. With it, bounded weights can still be sure of a class.
+type temperature struct {
+	t    fit.Param
+	x, y *mat.Dense
+}
+
+func newTemperature() *temperature {
+	return &temperature{t: fit.NewParam([]float64{0}), y: new(mat.Dense)}
+}
+
+func (l *temperature) Params() []fit.Param { return []fit.Param{l.t} }
+
+func (l *temperature) Forward(x *mat.Dense) *mat.Dense {
+	l.x = x
+	l.y.Reset()
+	l.y.Scale(math.Exp(l.t.Value[0]), x)
+	return l.y
+}
+
+func (l *temperature) Backward(delta *mat.Dense) *mat.Dense {
+	delta.Scale(math.Exp(l.t.Value[0]), delta)
+	l.t.Grad[0] = floats.Dot(delta.RawMatrix().Data, l.x.RawMatrix().Data)
+	return delta
+}
+
 // structured is a first layer Wx + b, in which W is the top left corner of a Toeplitz-like matrix.
 type structured struct {
 	g, h, bias fit.Param // the generators lie one after another

@@ -19,7 +19,11 @@ import (
 func Train(ctx context.Context, task *fit.Task, descent fit.Descent, hidden []int, ternary bool, scaling model.Scaling) ([]model.DenseLayer, error) {
 	layers := newDense(task, slices.Concat([]int{len(scaling.Scale)}, hidden, []int{task.Classes}), ternary)
 	layers[0].first = true
-	if err := descent.Run(ctx, task, chain(nil, layers), nil); err != nil {
+	network := chain(nil, layers)
+	if ternary {
+		network = append(network, newTemperature())
+	}
+	if err := descent.Run(ctx, task, network, nil); err != nil {
 		return nil, err
 	}
 	saved := save(layers)

@@ -8,73 +8,90 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tropic/tropic/internal/kernel"
 	"github.com/tropic/tropic/maxplus"
 	"github.com/tropic/tropic/netcompile/model"
 )
 
-// Scores returns the score of each class at the scaled rows x, from one max-plus product and some additions.
-func Scores(ctx context.Context, device maxplus.Device, s *model.TropicalSums, x *mat.Dense) (*mat.Dense, error) {
-	return scores(ctx, device, s, x, 1, func(v float64) float64 { return v })
+// A Classifier is a model in the numbers that it runs in. It is safe for concurrent use.
+type Classifier[T float64 | int16] struct {
+	*model.TropicalSums
+	device  maxplus.Device
+	steps   float64 // the T that stands for 1
+	reach   float64 // the greatest input that fits
+	weights []T     // a column for each unit
 }
 
-// The int16 grid holds weights and inputs up to integerLimit, so that their sums fit on every device,
-// and is coarse enough for inputs up to inputReach, where those of training lie from 0 to 1.
-const (
-	integerLimit = 4000
-	inputReach   = 15
-)
+// Floats prepares a model to run in float64.
+func Floats(s *model.TropicalSums, device maxplus.Device) *Classifier[float64] {
+	return newClassifier[float64](s, device, 1, math.Inf(1))
+}
 
-// IntegerScores is like [Scores], with the weights and inputs rounded to int16.
-func IntegerScores(ctx context.Context, device maxplus.Device, s *model.TropicalSums, x *mat.Dense) (*mat.Dense, error) {
-	reach := float64(inputReach)
+// Integers prepares a model to run with its weights and inputs rounded to int16.
+func Integers(s *model.TropicalSums, device maxplus.Device) *Classifier[int16] {
+	const limit = 4000 // on both, so that their sums fit on every device
+	reach := 15.0      // the inputs of training lie from 0 to 1
 	for _, row := range s.Weights {
 		reach = max(reach, floats.Norm(row, math.Inf(1)))
 	}
-	for i := range x.RawMatrix().Rows {
-		for _, v := range x.RawRowView(i) {
-			if v > reach || 1-v > reach {
-				return nil, errors.New("a row lies too far outside the training data for int16; predict in floating point")
-			}
-		}
-	}
-	steps := math.Exp2(math.Floor(math.Log2(integerLimit / reach)))
-	return scores(ctx, device, s, x, 1/steps, func(v float64) int16 { return int16(math.RoundToEven(v * steps)) })
+	return newClassifier[int16](s, device, math.Exp2(math.Floor(math.Log2(limit/reach))), reach)
 }
 
-// scores works in a type whose 1 stands for step.
-func scores[T float64 | int16](ctx context.Context, device maxplus.Device, s *model.TropicalSums, x *mat.Dense, step float64, encode func(float64) T) (*mat.Dense, error) {
-	rows, inputs := x.Dims()
-	width, units := 2*inputs+1, len(s.Weights)
-	weights, lifted, one := make([]T, width*units), make([]T, rows*width), encode(1)
+func newClassifier[T float64 | int16](s *model.TropicalSums, device maxplus.Device, steps, reach float64) *Classifier[T] {
+	units := len(s.Weights)
+	c := &Classifier[T]{s, device, steps, reach, make([]T, len(s.Weights[0])*units)}
 	for k, row := range s.Weights {
 		for j, w := range row {
-			weights[j*units+k] = encode(w)
+			c.weights[j*units+k] = encode[T](w * steps)
 		}
 	}
+	return c
+}
+
+func encode[T float64 | int16](v float64) T {
+	if !kernel.IsFloat[T]() {
+		v = math.RoundToEven(v)
+	}
+	return T(v)
+}
+
+// Scores returns the score of each class at the scaled rows x, from one max-plus product and some additions.
+func (c *Classifier[T]) Scores(ctx context.Context, x *mat.Dense) (*mat.Dense, error) {
+	rows, inputs := x.Dims()
+	width, units, classes := 2*inputs+1, len(c.Weights), len(c.Bias)
+	lifted, maxima, one := kernel.Borrow[T](rows*width), kernel.Borrow[T](rows*units), encode[T](c.steps)
+	defer lifted.Release()
+	defer maxima.Release()
 	for i := range rows {
-		u := lifted[i*width:][:width]
+		u := lifted.Data[i*width:][:width]
 		for j, v := range x.RawRowView(i) {
-			u[j] = encode(v)
+			if math.Abs(v) > c.reach {
+				return nil, errors.New("a row lies too far outside the training data for int16; predict in floating point")
+			}
+			u[j] = encode[T](v * c.steps)
 			u[inputs+j] = one - u[j]
 		}
+		u[width-1] = 0
 	}
-	u, errU := maxplus.New(maxplus.Max, rows, width, lifted)
-	w, errW := maxplus.New(maxplus.Max, width, units, weights)
-	if err := errors.Join(errU, errW); err != nil {
+	u, errU := maxplus.New(maxplus.Max, rows, width, lifted.Data)
+	w, errW := maxplus.New(maxplus.Max, width, units, c.weights)
+	y, errY := maxplus.New(maxplus.Max, rows, units, maxima.Data)
+	if err := errors.Join(errU, errW, errY); err != nil {
 		return nil, err
 	}
-	y, err := maxplus.Mul(ctx, device, u, w)
-	if err != nil {
+	if err := maxplus.MulTo(ctx, c.device, y, u, w); err != nil {
 		return nil, err
 	}
-	if !s.Added {
+	step, each, scores := -1/c.steps, units/classes, mat.NewDense(rows, classes, nil)
+	if c.Added {
 		step = -step
 	}
-	result, each, maxima := mat.NewDense(rows, len(s.Bias), nil), units/len(s.Bias), y.Data()
-	for i := range rows * len(s.Bias) {
-		result.RawMatrix().Data[i] = s.Bias[i%len(s.Bias)] + step*sum(maxima[i*each:][:each])
+	for i := range rows {
+		for class, bias := range c.Bias {
+			scores.Set(i, class, bias+step*sum(maxima.Data[i*units+class*each:][:each]))
+		}
 	}
-	return result, nil
+	return scores, nil
 }
 
 func sum[T float64 | int16](values []T) float64 {
