@@ -64,9 +64,5 @@ func (r *roundoff[T]) error(v, m float64) float64 {
 	if !(m <= r.limit) {
 		return math.Inf(1)
 	}
-	c := math.Abs(v) + m
-	if c > r.coeff {
-		c = r.coeff
-	}
-	return r.gamma*(c+m) + r.tiny
+	return r.gamma*(min(math.Abs(v)+m, r.coeff)+m) + r.tiny
 }

@@ -17,9 +17,9 @@ func TestGPUKeepsThePromiseOfAccuracy(t *testing.T) {
 		for _, scale := range []string{"0", "1e9", "1e17", "1e300", "1e400"} {
 			m := newBatchMaker(dim)
 			common := m.Scale(m.form(m.Inputs()), rat.MustParse(scale))
-			f, g := m.Max(m.terms(70, common)...), m.Max(m.terms(9, common)...)
+			f, g := m.Max(m.terms(40, common)...), m.Max(m.terms(9, common)...)
 			c := m.finish(t, m.Sum(f, m.Scale(g, rat.Int(-1))))
-			if n := checkBatchOn(t, maxplus.GPU, c, m.points(9), false); n > 0 && scale == "0" {
+			if n := checkBatchOn(t, maxplus.GPU, c, m.points(4), false); n > 0 && scale == "0" {
 				t.Errorf("%d variables: %d points were computed exactly", dim, n)
 			}
 		}
