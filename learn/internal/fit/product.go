@@ -48,12 +48,3 @@ func SumRows(dst []float64, m *mat.Dense) {
 		floats.Add(dst, m.RawRowView(i))
 	}
 }
-
-// Stack returns the matrix with the given rows.
-func Stack(rows [][]float64) *mat.Dense {
-	m := mat.NewDense(len(rows), len(rows[0]), nil)
-	for i, row := range rows {
-		m.SetRow(i, row)
-	}
-	return m
-}
