@@ -19,13 +19,30 @@ type recordScanner struct {
 	*bufio.Scanner
 	line, nextLine int
 	ending         byte // the one last seen, which is looked for first
+
+	text       io.Reader
+	unfinished int // bytes of a record whose end has not been read
 }
 
 func newRecordScanner(r io.Reader) *recordScanner {
-	s := &recordScanner{Scanner: bufio.NewScanner(plaintext.NewReader(r)), nextLine: 1, ending: '\n'}
+	s := &recordScanner{text: plaintext.NewReader(r), nextLine: 1, ending: '\n'}
+	s.Scanner = bufio.NewScanner(s)
 	s.Buffer(make([]byte, bufferBytes), maxRecordBytes)
 	s.Split(s.split)
 	return s
+}
+
+// Read feeds the scanner, which searches a record from its start after every read. Doubling a long record's
+// bytes each time keeps that linear.
+func (s *recordScanner) Read(p []byte) (int, error) {
+	if s.unfinished < bufferBytes/4 {
+		return s.text.Read(p)
+	}
+	n, err := io.ReadAtLeast(s.text, p, min(s.unfinished, len(p)))
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
 }
 
 func (s *recordScanner) failure() error {
@@ -49,8 +66,10 @@ func (s *recordScanner) split(data []byte, atEOF bool) (advance int, record []by
 		lines += bytes.Count(data[:end], []byte{'\n'})
 	}
 	if len(data) == 0 || !atEOF && (end == len(data) || end == len(data)-1 && data[end] == '\r') {
+		s.unfinished = len(data)
 		return 0, nil, nil
 	}
+	s.unfinished = 0
 	if advance = end; end < len(data) {
 		if s.ending, advance = data[end], end+1; bytes.HasPrefix(data[end:], []byte("\r\n")) {
 			advance++

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/big"
 	"slices"
 
 	"github.com/tropic/tropic/rat"
@@ -33,6 +34,9 @@ func (t Type) String() string { return [...]string{"float64", "float32", "int32"
 const (
 	maxColumns  = 1 << 22
 	bufferBytes = 1 << 16
+
+	hugeBits    = 1 << 12 // more than any float64 has
+	maxHugeBits = 1 << 27 // in all such numbers together: the seven bytes of 1e10000 become 4 kB
 )
 
 // Options say which columns to read.
@@ -53,6 +57,7 @@ type Reader struct {
 	typ  Type
 	rows int // in the current batch
 	read int // in all batches
+	huge int // bits in the huge numbers so far
 	err  error
 }
 
@@ -139,9 +144,28 @@ func (r *Reader) ReadFloats(dst []float64) (rows int, err error) {
 func (r *Reader) ReadExact(dst []rat.Rat) (rows int, err error) {
 	r.nextBatch(len(dst))
 	for row := 0; row < r.rows && r.err == nil; row++ {
-		r.err = r.source.exact(row, dst[row*r.Width():][:r.Width()])
+		values := dst[row*r.Width():][:r.Width()]
+		if r.err = r.source.exact(row, values); r.err == nil {
+			r.err = r.weigh(row, values)
+		}
 	}
 	return r.result()
+}
+
+// weigh counts a row against the limit on huge numbers.
+func (r *Reader) weigh(row int, values []rat.Rat) error {
+	for _, x := range values {
+		if _, _, small := x.Frac64(); !small {
+			var num, den big.Int
+			if x.Frac(&num, &den); num.BitLen()+den.BitLen() > hugeBits {
+				r.huge += num.BitLen() + den.BitLen()
+			}
+		}
+	}
+	if r.huge > maxHugeBits {
+		return fmt.Errorf("%s: the numbers of over 1,200 digits take more than %d MiB, which is the limit: scale the data", r.Place(row), maxHugeBits>>23)
+	}
+	return nil
 }
 
 // Exact returns the exact values of a row of the current batch, counted from 0.

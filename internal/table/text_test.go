@@ -162,6 +162,31 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestLongLines(t *testing.T) {
+	const width = 100_000
+	line := strings.Repeat("1.5,", width-1) + "2"
+	r, err := table.NewReader(iotest.HalfReader(strings.NewReader(line+"\r\n"+line)), table.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if values, _, err := r.AllFloats(); err != nil || len(values) != 2*width || values[2*width-1] != 2 {
+		t.Errorf("got %d values, %v", len(values), err)
+	}
+	if _, err := table.NewReader(strings.NewReader(strings.Repeat("1,", 1<<25+1)), xy); err == nil || !strings.Contains(err.Error(), "longer than 64 MiB") {
+		t.Errorf("a line past the limit: %v", err)
+	}
+}
+
+func TestHugeNumbersAreLimited(t *testing.T) {
+	r, err := table.NewReader(strings.NewReader(strings.Repeat("1e-9999,1e9999\n", 10_000)), xy)
+	if err == nil {
+		_, err = r.AllExact()
+	}
+	if err == nil || !strings.Contains(err.Error(), "which is the limit") {
+		t.Error(err)
+	}
+}
+
 func TestLabelsNamesAndNotes(t *testing.T) {
 	r, err := table.NewReader(strings.NewReader("Pets\n,Label,a,b\n0,cat,1,2\n1,'=dog,3,0.1\n"), table.Options{Label: "label"})
 	if err != nil {

@@ -28,8 +28,28 @@ func parseJSON(data []byte) (jsonValue, error) {
 	}
 	before := data[:max(syntax.Offset-1, 0)]
 	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return "", fmt.Errorf(`line %d, column %d: not valid JSON: %w; fractions and infinities go in quotes, as in "1/3" and "-inf"`,
-		bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1, err)
+	return "", fmt.Errorf("line %d, column %d: not valid JSON: %w; %s",
+		bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1, err, syntaxHint(before, data[len(before):]))
+}
+
+// syntaxHint names the usual cause of a fault between the two texts.
+func syntaxHint(before, after []byte) string {
+	starts := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.HasPrefix(after, []byte(word)) })
+	}
+	switch {
+	case starts("NaN", "Infinity"):
+		return "weights and biases must be finite, and the training run may have diverged"
+	case starts("//", "/*", "#", "```"):
+		return "remove the comment or code fence"
+	case starts("]", "}") && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
+		return "remove the comma before it"
+	case starts("'"):
+		return "use double quotation marks, as json.dump does"
+	case len(after) <= 1:
+		return "the file may have been cut short"
+	}
+	return `fractions and infinities go in quotes, as in "1/3" and "-inf"`
 }
 
 // quoteInfinities turns the bare -Infinity that Python writes into a string of the same length.
