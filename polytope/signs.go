@@ -149,9 +149,6 @@ func (s *signSearch) vertices(ctx context.Context, flat subset) ([]subset, error
 		}
 	}
 	dim := len(vectors[0])
-	if span.Dim() >= bits.Len(uint(maxListed(dim))) { // there are at least as many vertices as a cube has
-		return nil, errTooMany("vertices", dim)
-	}
 	set := halfSet{flat: flat, first: members[0], seen: make(map[subset]struct{})}
 	signs, level := make([]byte, len(flat)), make([]byte, len(flat))
 	var free []int

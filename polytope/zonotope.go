@@ -40,18 +40,21 @@ func (z *Zonotope) Generators() [][]rat.Rat { return z.generators }
 func (z *Zonotope) AmbientDim() int { return len(z.origin) }
 
 // Dim returns the dimension of z.
-func (z *Zonotope) Dim() int { return z.reduced().span.Dim() }
+func (z *Zonotope) Dim() int { return z.reduced().dim() }
 
 // Equations returns independent hyperplanes that meet in the affine hull of z.
-func (z *Zonotope) Equations() []Hyperplane { return equations(&z.reduced().span, z.origin) }
+func (z *Zonotope) Equations() []Hyperplane { return equations(z.reduced().span(), z.origin) }
 
 // segments is a zonotope with no zero or parallel generators.
 type segments struct {
 	origin  []rat.Rat
 	vectors [][]rat.Rat
-	span    linalg.Span
 	scale   rat.Rat     // the common denominator of the vectors
 	scaled  [][]rat.Rat // the vectors times scale
+
+	residues [][]uint64 // of scaled
+	span     func() *linalg.Span
+	dim      func() int
 }
 
 func newSegments(origin []rat.Rat, generators [][]rat.Rat) *segments {
@@ -72,15 +75,21 @@ func newSegments(origin []rat.Rat, generators [][]rat.Rat) *segments {
 			continue
 		}
 		places[key], s.vectors = len(s.vectors), append(s.vectors, g)
-		if s.span.Dim() < len(origin) {
-			s.span.Add(direction)
-		}
 	}
 	s.scale = linalg.Denominator(slices.Concat(s.vectors...))
 	for _, v := range s.vectors {
 		s.scaled = append(s.scaled, linalg.AddScaled(zero, s.scale, v))
 	}
+	s.residues, s.span, s.dim = residues(s.scaled), sync.OnceValue(s.findSpan), sync.OnceValue(s.findDim)
 	return s
+}
+
+func (s *segments) findSpan() *linalg.Span {
+	span := new(linalg.Span)
+	for i := 0; i < len(s.scaled) && span.Dim() < len(s.origin); i++ {
+		span.Add(s.scaled[i])
+	}
+	return span
 }
 
 // maxListed is the most vertices or facets that a zonotope in the given ambient dimension lists.
@@ -93,7 +102,10 @@ func errTooMany(noun string, dim int) error {
 // Facets returns the halfspaces of z's facets, in opposite pairs, with primitive integer normals.
 func (z *Zonotope) Facets(ctx context.Context) ([]Halfspace, error) {
 	s := z.reduced()
-	axes := s.span.Axes()
+	if s.hasFarTooManyFacets() {
+		return nil, errTooMany("facets", len(s.origin))
+	}
+	axes := s.span().Axes()
 	var facets []Halfspace
 	err := hyperplanes(ctx, s.scaled, axes, func(values, form []rat.Rat) error {
 		if len(facets) >= maxListed(len(s.origin)) {
@@ -128,6 +140,9 @@ func (z *Zonotope) Vertices(ctx context.Context) ([][]rat.Rat, error) {
 	if len(s.vectors) == 0 {
 		return [][]rat.Rat{s.origin}, nil
 	}
+	if s.hasFarTooManyVertices() {
+		return nil, errTooMany("vertices", len(s.origin))
+	}
 	subsets, err := vertexSubsets(ctx, s.scaled)
 	if err != nil {
 		return nil, err
@@ -160,10 +175,10 @@ func (z *Zonotope) Vertices(ctx context.Context) ([][]rat.Rat, error) {
 // its generators, and so 0 unless z is full-dimensional.
 func (z *Zonotope) Volume(ctx context.Context) (rat.Rat, error) {
 	s := z.reduced()
-	if s.span.Dim() < len(s.origin) {
+	if s.dim() < len(s.origin) {
 		return rat.Rat{}, nil
 	}
-	volume, err := sumOfMinors(ctx, s.scaled, s.span.Axes())
+	volume, err := sumOfMinors(ctx, s.scaled, s.span().Axes())
 	for range s.origin {
 		volume = volume.Quo(s.scale)
 	}

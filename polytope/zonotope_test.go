@@ -1,6 +1,7 @@
 package polytope_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,5 +68,27 @@ func TestZonotopeTooLargeToList(t *testing.T) {
 	}
 	if _, err := z.Vertices(t.Context()); !errors.Is(err, polytope.ErrTooLarge) {
 		t.Errorf("listing 2⁴⁰ vertices gave the error %v", err)
+	}
+}
+
+func TestGenericZonotopeIsRefusedAtOnce(t *testing.T) {
+	generators := make([][]rat.Rat, 80)
+	for i := range generators { // on the moment curve, in general position
+		for power := rat.Int(1); len(generators[i]) < 10; power = power.Mul(rat.Int(int64(i))) {
+			generators[i] = append(generators[i], power)
+		}
+	}
+	cancelled, cancel := context.WithCancel(t.Context()) // so that a search would give another error
+	cancel()
+	z := must(polytope.NewZonotope(make([]rat.Rat, 10), generators))
+	_, errVertices := z.Vertices(cancelled)
+	if _, errFacets := z.Facets(cancelled); !errors.Is(errVertices, polytope.ErrTooLarge) || !errors.Is(errFacets, polytope.ErrTooLarge) {
+		t.Errorf("errors %v and %v", errVertices, errFacets)
+	}
+}
+
+func TestDimensionBeyondTheResidues(t *testing.T) {
+	if z := must(polytope.NewZonotope(rat.Ints(0, 0), matrix("1 0; 1 2147483647"))); z.Dim() != 2 {
+		t.Errorf("dimension %d", z.Dim())
 	}
 }

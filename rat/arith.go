@@ -82,7 +82,12 @@ func (x Rat) Mul(y Rat) Rat {
 }
 
 // Quo returns x / y.
-func (x Rat) Quo(y Rat) Rat { return x.Mul(y.Inv()) }
+func (x Rat) Quo(y Rat) Rat {
+	if x.wide == nil && y.wide == nil && x.denLess1|y.denLess1 == 0 {
+		return New(x.num, y.num)
+	}
+	return x.Mul(y.Inv())
+}
 
 // Inv returns 1 / x.
 func (x Rat) Inv() Rat {

@@ -133,6 +133,8 @@ func (r *report) weights(weights []poly.WeightCount) {
 				r.count(w.Weight.String(), w.Cells)
 			}
 		})
+	} else if len(weights) > 12 {
+		r.text("weights", fmt.Sprintf("%d different ones, from %v to %v", len(weights), weights[0].Weight, weights[len(weights)-1].Weight))
 	} else if len(weights) > 0 {
 		words := make([]string, len(weights))
 		for i, w := range weights {

@@ -65,9 +65,5 @@ func (v *vectors[T]) value(f int32) *T { return &v.facets[int(f)*(v.rank+1)+v.ra
 // at returns entry j of a normal, or its value if j is the rank.
 func (v *vectors[T]) at(f int32, j int) *T { return &v.facets[int(f)*(v.rank+1)+j] }
 
-// grown returns s extended with zeros to length n.
-func grown[T any](s []T, n int) []T {
-	longer := make([]T, n)
-	copy(longer, s)
-	return longer
-}
+// grown returns s extended with zeros to length n. Unlike make and copy, it leaves fresh pages untouched.
+func grown[T any](s []T, n int) []T { return append(make([]T, 0, n), s...)[:n] }

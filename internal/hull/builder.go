@@ -63,7 +63,7 @@ var noLink = link{-1, -1}
 func newBuilder(f *frame, order []int32) *builder {
 	b := &builder{frame: f, rank: f.rank(), source: append([]int32{int32(len(order))}, order...)}
 	b.numbers = newArithmetic(f, len(b.source))
-	b.reserve(b.rank + min(2*len(order)+len(order)/16, 1<<22)) // about what a plane curve needs
+	b.reserve(b.rank + f.likelyFacets())
 	v := make([]rat.Rat, b.rank)
 	for p := 1; p < len(b.source); p++ {
 		f.vector(v, int(b.source[p]))
@@ -82,6 +82,15 @@ func newBuilder(f *frame, order []int32) *builder {
 	b.numbers.setPoint(0, centre)
 	b.addSimplex(corners)
 	return b
+}
+
+// likelyFacets is about what a subdivision needs if every point is a vertex, within reason.
+func (f *frame) likelyFacets() int {
+	n := len(f.points)
+	if f.lifted() && len(f.axes) > 2 {
+		return min(n*n/4, n*7<<(2*min(len(f.axes)-3, 3)), 1<<17)
+	}
+	return min(2*n+n/16, 1<<22)
 }
 
 // first is the first point of the hull.

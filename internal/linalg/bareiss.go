@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"sync"
 
 	"github.com/tropic/tropic/rat"
 )
@@ -172,8 +173,19 @@ func Cross(a, b, c, d, divisor rat.Rat) rat.Rat {
 			return rat.Int(n)
 		}
 	}
-	return a.Mul(b).Sub(c.Mul(d)).Quo(divisor)
+	s := crossScratch.Get().(*[5]big.Int)
+	defer crossScratch.Put(s)
+	load := func(x rat.Rat, at int) *big.Int {
+		x.Frac(&s[at], &s[4])
+		return &s[at]
+	}
+	s[2].Mul(load(a, 0), load(b, 1))
+	s[2].Sub(&s[2], s[3].Mul(load(c, 0), load(d, 1)))
+	s[3].QuoRem(&s[2], load(divisor, 0), &s[1])
+	return rat.FromBigInt(&s[3])
 }
+
+var crossScratch = sync.Pool{New: func() any { return new([5]big.Int) }}
 
 // Cross64 is [Cross] in machine words. It reports whether the result is below 2⁶³ in magnitude.
 func Cross64(a, b, c, d, divisor int64) (int64, bool) {

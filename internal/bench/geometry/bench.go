@@ -80,7 +80,7 @@ func (b bench) peers(ctx context.Context, out *tabwriter.Writer, workloads []wor
 }
 
 func (b bench) withThirtyDigits(ctx context.Context, w workload) (usage, error) {
-	f, err := thirtyDigits(w.poly, w.name() != "cubes_6d") // noise would cut the cubes into a far larger answer
+	f, err := thirtyDigits(w.poly, w.command == "subdivision" && w.name() != "cubes_6d") // in the others, ties make the answer
 	if err == nil {
 		err = b.write("long.trop", parser.FormatPoly(f, parser.Unicode))
 	}
