@@ -154,6 +154,11 @@ func isNumber(cell string) bool {
 	if _, ok := either.plainFloat(cell); ok {
 		return true
 	}
+	if len(cell) > 4 && cell[len(cell)-1]-'0' <= 9 { // spare working out a number such as 1e9999
+		if _, err := strconv.ParseFloat(cell, 64); errors.Is(err, strconv.ErrRange) {
+			return true
+		}
+	}
 	_, err := either.exact(cell)
 	return err == nil
 }

@@ -69,7 +69,9 @@ func (s *recordScanner) split(data []byte, atEOF bool) (advance int, record []by
 		s.unfinished = len(data)
 		return 0, nil, nil
 	}
-	s.unfinished = 0
+	if s.unfinished = 0; end > maxColumns && mostFields(data[:end]) > maxColumns {
+		return 0, nil, fmt.Errorf("line %d has more than %d columns, which is the limit: check that each row ends its line", s.nextLine, maxColumns)
+	}
 	if advance = end; end < len(data) {
 		if s.ending, advance = data[end], end+1; bytes.HasPrefix(data[end:], []byte("\r\n")) {
 			advance++
@@ -77,6 +79,17 @@ func (s *recordScanner) split(data []byte, atEOF bool) (advance int, record []by
 	}
 	s.line, s.nextLine = s.nextLine, s.nextLine+lines
 	return advance, data[:end], nil
+}
+
+// mostFields returns the number of fields in a record under the separator that gives the most.
+func mostFields(record []byte) (most int) {
+	for range bytes.FieldsSeq(record) {
+		most++
+	}
+	for _, separator := range []byte(",;\t") {
+		most = max(most, 1+bytes.Count(record, []byte{separator}))
+	}
+	return most
 }
 
 // quotedRecordEnd returns the first line end outside quotation marks, which open only at the start of a field.

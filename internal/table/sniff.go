@@ -69,9 +69,6 @@ func sniff(rows []row, opts Options) (dialect, []row, error) {
 		last := rows[len(rows)-1]
 		return d, nil, fmt.Errorf("the table has no row of numbers: line %d is %s", last.line, quote(last.text))
 	}
-	if d.width > maxColumns {
-		return d, nil, fmt.Errorf("the table has %d columns, and the limit is %d", d.width, maxColumns)
-	}
 	first := d.firstDataRow(rows)
 	titles, data := rows[:first], rows[first:]
 	if at := d.headerRow(titles, data, opts); at >= 0 {

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
 	"slices"
 
 	"github.com/tropic/tropic/rat"
@@ -57,7 +56,6 @@ type Reader struct {
 	typ  Type
 	rows int // in the current batch
 	read int // in all batches
-	huge int // bits in the huge numbers so far
 	err  error
 }
 
@@ -144,28 +142,9 @@ func (r *Reader) ReadFloats(dst []float64) (rows int, err error) {
 func (r *Reader) ReadExact(dst []rat.Rat) (rows int, err error) {
 	r.nextBatch(len(dst))
 	for row := 0; row < r.rows && r.err == nil; row++ {
-		values := dst[row*r.Width():][:r.Width()]
-		if r.err = r.source.exact(row, values); r.err == nil {
-			r.err = r.weigh(row, values)
-		}
+		r.err = r.source.exact(row, dst[row*r.Width():][:r.Width()])
 	}
 	return r.result()
-}
-
-// weigh counts a row against the limit on huge numbers.
-func (r *Reader) weigh(row int, values []rat.Rat) error {
-	for _, x := range values {
-		if _, _, small := x.Frac64(); !small {
-			var num, den big.Int
-			if x.Frac(&num, &den); num.BitLen()+den.BitLen() > hugeBits {
-				r.huge += num.BitLen() + den.BitLen()
-			}
-		}
-	}
-	if r.huge > maxHugeBits {
-		return fmt.Errorf("%s: the numbers of over 1,200 digits take more than %d MiB, which is the limit: scale the data", r.Place(row), maxHugeBits>>23)
-	}
-	return nil
 }
 
 // Exact returns the exact values of a row of the current batch, counted from 0.

@@ -3,8 +3,10 @@ package table
 import (
 	"fmt"
 	"io"
+	"math/big"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/tropic/tropic/rat"
@@ -19,7 +21,8 @@ type textSource struct {
 
 	text      []byte // the rows of the batch, one after another
 	rows      []rowPlace
-	splitters []*splitter // one for each thread
+	splitters []*splitter  // one for each thread
+	huge      atomic.Int64 // bits in the huge numbers so far
 }
 
 type rowPlace struct{ start, end, line int }
@@ -123,9 +126,25 @@ func (t *textSource) exact(row int, dst []rat.Rat) error {
 		return err
 	}
 	for i, column := range t.columns {
-		if dst[i], err = t.marks.exact(fields[column]); err != nil {
+		if dst[i], err = t.marks.exact(fields[column]); err == nil {
+			err = t.weigh(dst[i])
+		}
+		if err != nil {
 			return t.cellError(row, column, err)
 		}
+	}
+	return nil
+}
+
+// weigh counts x against the limit on huge numbers.
+func (t *textSource) weigh(x rat.Rat) error {
+	if _, _, small := x.Frac64(); small {
+		return nil
+	}
+	var num, den big.Int
+	x.Frac(&num, &den)
+	if size := num.BitLen() + den.BitLen(); size > hugeBits && t.huge.Add(int64(size)) > maxHugeBits {
+		return fmt.Errorf("the numbers of over 1,200 digits take more than %d MiB, which is the limit: scale the data", maxHugeBits>>23)
 	}
 	return nil
 }

@@ -172,8 +172,10 @@ func TestLongLines(t *testing.T) {
 	if values, _, err := r.AllFloats(); err != nil || len(values) != 2*width || values[2*width-1] != 2 {
 		t.Errorf("got %d values, %v", len(values), err)
 	}
-	if _, err := table.NewReader(strings.NewReader(strings.Repeat("1,", 1<<25+1)), xy); err == nil || !strings.Contains(err.Error(), "longer than 64 MiB") {
-		t.Errorf("a line past the limit: %v", err)
+	for cells, want := range map[int]string{1<<25 + 1: "longer than 64 MiB", 1 << 22: "more than 4194304 columns"} {
+		if _, err := table.NewReader(strings.NewReader(strings.Repeat("1,", cells)), xy); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("a line of %d cells: %v", cells, err)
+		}
 	}
 }
 
