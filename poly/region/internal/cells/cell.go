@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tropic/tropic/internal/lp"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/poly/region/internal/forms"
@@ -108,7 +110,12 @@ func (c *Cell) Output(i int) poly.Term {
 // Interior returns a point inside c, with few digits if it can. It needs [Interior].
 func (c *Cell) Interior() poly.Point {
 	w, walls := c.w, c.w.shape.wallCount(c.cell)
-	centre, y := make([]float64, w.dim), make([]float64, w.dim)
+	centre := make([]float64, w.dim)
+	if w.points != nil { // rounded from the exact vertices, the floats do not depend on the walker's history
+		for v := range c.Vertices {
+			w.points.exactAt(v.probe)
+		}
+	}
 	w.shape.centre(c.cell, centre)
 	x := make(poly.Point, len(w.domain.inputs))
 	const maxDigits = 18
@@ -121,20 +128,34 @@ func (c *Cell) Interior() poly.Point {
 				}
 			}
 		}
-		y[0] = 1
-		for i, a := range w.domain.coords {
-			y[1+i] = near(at(a, rat.Int(1), x))
-		}
-		size := math.Abs(y[largest(y)])
-		for i := range y {
-			y[i] /= size
-		}
-		if (!w.domain.boxed || w.isInside(y, 4*roundoff, 0, w.domainWalls)) && w.isInside(y, 4*roundoff, w.domainWalls, walls) {
+		if w.hasInside(x, walls) {
 			return x
 		}
 	}
 	deepest, _ := w.deepestPoint(walls)
 	return w.domain.point(deepest)
+}
+
+// hasInside reports whether the first walls are all positive at x.
+func (w *walker) hasInside(x poly.Point, walls int) bool {
+	exact, y := make([]rat.Rat, w.dim), make([]float64, w.dim)
+	exact[0], y[0] = rat.Int(1), 1
+	for i, a := range w.domain.coords {
+		exact[1+i] = at(a, rat.Int(1), x)
+		y[1+i] = near(exact[1+i])
+	}
+	floats.Scale(1/math.Abs(y[largest(y)]), y)
+	for i := range walls {
+		if i < w.domainWalls && !w.domain.boxed {
+			continue
+		}
+		wl := &w.walls[i]
+		value, tolerance := wl.side*dot(wl.form, y), forms.Tolerance(wl.slack, wl.norm, 4*roundoff)
+		if value < -tolerance || !(value > tolerance) && rat.Dot(w.inward(i), exact).Sign() <= 0 { //nolint:staticcheck // NaN decides nothing
+			return false
+		}
+	}
+	return true
 }
 
 // InteriorOff returns a point inside c where t, which is not 0 on all of c, is not 0. It needs [Interior].
@@ -143,16 +164,10 @@ func (c *Cell) InteriorOff(t poly.Term) poly.Point {
 	if !rat.Dot(t.Exponents, x).Add(t.Coeff).IsZero() {
 		return x
 	}
-	var walls []poly.Term
-	for i := range w.shape.wallCount(c.cell) {
-		if i >= w.domainWalls || w.domain.boxed {
-			walls = append(walls, w.domain.term(w.inward(i)))
-		}
-	}
 	j := slices.IndexFunc(t.Exponents, func(slope rat.Rat) bool { return !slope.IsZero() })
 	for from, step := x[j], rat.Int(1); ; step = step.Mul(rat.New(1, 10)) {
 		x[j] = from.Add(step)
-		if !slices.ContainsFunc(walls, func(wall poly.Term) bool { return rat.Dot(wall.Exponents, x).Add(wall.Coeff).Sign() <= 0 }) || w.stopped.Load() {
+		if w.hasInside(x, w.shape.wallCount(c.cell)) || w.stopped.Load() {
 			return x
 		}
 	}

@@ -21,14 +21,14 @@ const (
 )
 
 // markFolds marks the stages from which the rest of the program may be folded, and reports whether there are any.
-func (p *Plan) markFolds() (marked bool) {
+func (p *Plan) markFolds(minCost int) (marked bool) {
 	steps, cost := p.program.steps, 0
 	for i := p.program.lastCut; i >= 0; i-- {
 		if steps[i].endRow > 0 && steps[i].firstRow != p.program.outputs {
 			break // later rows read this choice, and have no range for it
 		}
 		cost += steps[i].cost
-		steps[i].mayFold = steps[i].cost > 0 && cost >= minFoldCost
+		steps[i].mayFold = steps[i].cost > 0 && cost >= minCost
 		marked = marked || steps[i].mayFold
 	}
 	return marked

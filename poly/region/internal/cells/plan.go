@@ -157,7 +157,7 @@ func (p *Plan) layOut(gates []gate) {
 	for row := range pr.matrix.Groups() * forms.GroupRows {
 		pr.origin = append(pr.origin, int32(row))
 	}
-	if p.markFolds() {
+	if p.markFolds(minFoldCost) {
 		fanIn = max(fanIn, p.dim+maxUndecided)
 	}
 	// A term of a row meets one rounding for its weight, one for its product, and one for each sum.

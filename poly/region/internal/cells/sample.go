@@ -54,7 +54,9 @@ func (p *Plan) screen(ctx context.Context) error {
 // A run keeps a branch to depth k with probability 1/weight[k], and counts each cell that it reaches with
 // that weight. Earlier runs set the weights so that every depth has about the same number of branches.
 func (p *Plan) Estimate(ctx context.Context) (mean, stdErr float64, err error) {
-	const branches, calibrations, runs = 64, 6, 32
+	const branches, calibrations, minRuns, maxRuns = 64, 6, 8, 1000
+	const budget = 3e9 // rough operations in all; a clock would make the result vary
+	runs, descents := maxRuns, 0
 	random := rand.New(rand.NewPCG(5, 6))
 	weights := []float64{1}
 	weight := func(depth int) float64 {
@@ -65,10 +67,11 @@ func (p *Plan) Estimate(ctx context.Context) (mean, stdErr float64, err error) {
 	}
 	var widths []float64 // estimated branches at each depth
 	var totals []float64
-	for run := range calibrations + runs {
+	for run := 0; run < calibrations+runs; run++ {
 		total := 0.0
 		err := p.sample(ctx, Visitor{
 			Descend: func(from, to int) bool {
+				descents++
 				widths = append(widths, make([]float64, max(0, to+1-len(widths)))...)
 				for k := from + 1; k <= to; k++ {
 					widths[k] += weight(from)
@@ -87,11 +90,12 @@ func (p *Plan) Estimate(ctx context.Context) (mean, stdErr float64, err error) {
 			totals = append(totals, total)
 			continue
 		}
-		weights = weights[:1]
+		perRun := float64(descents) / float64(run+1) * float64(1000+100*p.dim*p.dim+p.program.matrix.Size())
+		runs, weights = int(min(max(budget/perRun, minRuns), maxRuns)), weights[:1]
 		for k := 1; k < len(widths); k++ {
 			weights = append(weights, max(weights[k-1], widths[k]/float64(run+1)/branches))
 		}
 	}
 	mean, deviation := stat.MeanStdDev(totals, nil)
-	return mean, stat.StdErr(deviation, runs), nil
+	return mean, stat.StdErr(deviation, float64(runs)), nil
 }

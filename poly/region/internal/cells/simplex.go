@@ -144,7 +144,7 @@ func (s *simplexShape) solve(part, from *simplexCell, walls int) outcome {
 	part.walls, part.inside = walls, false
 	if part.optimise(); part.depth() > 0 {
 		part.point(part.centre)
-		if part.inside = s.w.isInside(part.centre, 0, s.w.domainWalls, walls); part.inside {
+		if part.inside = s.w.isSurelyInside(part.centre, walls); part.inside {
 			return nonEmpty
 		}
 	}

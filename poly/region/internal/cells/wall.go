@@ -121,10 +121,10 @@ func rounded(form []float64, slack float64, integral bool) ([]rat.Rat, bool) {
 	return nil, false
 }
 
-// isInside reports whether the walls from … to−1 are certainly positive at a point within radius of y.
-func (w *walker) isInside(y []float64, radius float64, from, to int) bool {
-	for i := from; i < to; i++ {
-		if wl := &w.walls[i]; wl.side*dot(wl.form, y) > forms.Tolerance(wl.slack, wl.norm, radius) {
+// isSurelyInside reports whether floats show the first walls, other than the domain's, to be positive at y.
+func (w *walker) isSurelyInside(y []float64, walls int) bool {
+	for i := w.domainWalls; i < walls; i++ {
+		if wl := &w.walls[i]; wl.side*dot(wl.form, y) > forms.Tolerance(wl.slack, wl.norm, 0) {
 			continue
 		}
 		return false
