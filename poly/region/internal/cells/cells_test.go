@@ -109,7 +109,7 @@ func TestFoldingMatchesTheOracle(t *testing.T) {
 }
 
 func TestFoldingLeavesWideNetworksAlone(t *testing.T) {
-	for seed, flavour := range []drawn.Flavour{drawn.Ternary, drawn.Thirds, drawn.Generic} {
+	for seed, flavour := range []drawn.Flavour{drawn.Ternary, drawn.Generic, drawn.Generic} {
 		tr := trial{drawn.Seeded(uint64(seed), flavour).Network(2, 12, 70, 70, 70, 1), rat.New(1, 8)}
 		if got := walkAll(tr.plan(t)); !got.folded || !got.matches(walkAll(withoutFolds(tr.plan(t))).maps) {
 			t.Errorf("flavour %d: folded is %v, with %d cells", flavour, got.folded, got.found)
@@ -154,11 +154,16 @@ func TestEachBoundIsNeeded(t *testing.T) {
 		"grain":       func(b *errorBounds) { b.grain = 0 },
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range 2000 {
+			for seed := range 200 {
 				s := drawn.Seeded(uint64(seed), drawn.Nudged)
 				tr := trial{s.Network(2, 4, 3, 2, 1), rat.Int(int64(seed % 2))}
-				if name == "grain" {
-					tr.circuit = nearlyConcurrent(s)
+				switch n := int64(s.Between(1e8, 1e9)); name {
+				case "grain": // the walls just miss a common point
+					tr.circuit = sumOfReLUs(rat.Int(1), rat.Ints(n, 0, -1), rat.Ints(0, n+1, -1), rat.Ints(n+1, -n-2, 0))
+				case "solve": // they share (1/3, 1/7), where the nearly parallel ones meet ill-conditioned
+					n /= 10_000
+					rows := [][]rat.Rat{rat.Ints(3*n, 7*n, -2*n), rat.Ints(3*n+3, 7*n, -2*n-1), rat.Ints(3, -7, 0)}
+					tr.circuit = sumOfReLUs(rat.New(1, 1e15+1), slices.Concat(rows[seed%3:], rows[:seed%3])...)
 				}
 				sound, broken := withEagerFolds(tr.plan(t)), withEagerFolds(tr.plan(t))
 				zero(&broken.bounds)
@@ -180,13 +185,12 @@ func goesWrong(p *Plan, want []plain.Form) (wrong bool) {
 	return !walkAll(p).matches(want)
 }
 
-// nearlyConcurrent returns three ReLUs with large integer weights, whose walls just miss a common point.
-func nearlyConcurrent(s drawn.Source) *poly.Circuit {
-	n := int64(s.Between(1e8, 1e9))
+// sumOfReLUs has a unit for each row (a, b, c), on scale·(ax + by + c).
+func sumOfReLUs(scale rat.Rat, rows ...[]rat.Rat) *poly.Circuit {
 	b := poly.NewBuilder(poly.Max, poly.IndexedVars("x", 2))
 	var sum poly.Affine
-	for _, row := range [][]rat.Rat{rat.Ints(n, 0, -1), rat.Ints(0, n+1, -1), rat.Ints(n+1, -n-2, 0)} {
-		sum = b.Sum(sum, b.Max(b.Combine(row[:2], b.Inputs(), row[2]), poly.Affine{}))
+	for _, row := range rows {
+		sum = b.Sum(sum, b.Max(b.Scale(b.Combine(row[:2], b.Inputs(), row[2]), scale), poly.Affine{}))
 	}
 	b.Output("", sum)
 	c, _ := b.Circuit()

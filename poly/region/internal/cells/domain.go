@@ -45,24 +45,32 @@ func boxDomain(box []Interval, vars []string) (domain, error) {
 	return d, nil
 }
 
-// fewInputs is the most inputs for which the walk carries ignored directions along instead of removing them.
-const fewInputs = 8
-
-// wholeDomain returns all of space. It refuses at once if the first units alone make more than limit cells.
-func wholeDomain(c *poly.Circuit, limit int64) (domain, error) {
-	n := len(c.Vars())
-	var d domain
+// wholeDomain returns all of space, in the inputs' own coordinates.
+func wholeDomain(n int) (d domain) {
 	for j := range n {
 		d.inputs = append(d.inputs, poly.Node(j).Affine())
 	}
-	if d.coords = d.inputs; n <= fewInputs {
+	d.coords = d.inputs
+	return d
+}
+
+const (
+	fewInputs = 8  // up to here the walk carries ignored directions along, instead of removing them
+	lowRank   = 64 // and past here, where exact elimination would cost more than it saves
+)
+
+// reduced returns all of space less the directions that the gates ignore, if removing them pays.
+// It refuses at once if the first gates alone make more than limit cells.
+func (d domain) reduced(gates []gate, limit int64) (domain, error) {
+	n := len(d.inputs)
+	if n <= fewInputs {
 		return d, nil
 	}
-	all, walls := inputRows(c)
+	all, walls := inputRows(gates, n)
 	if independent := numericalRank(walls, n); float64(independent) > math.Log2(float64(limit)) {
 		return d, fmt.Errorf("%w: %d independent units make at least 2^%d", ErrLimit, independent, independent)
 	}
-	if numericalRank(all, n) == n { // a wrong guess here costs time only
+	if rank := numericalRank(all, n); rank == n || rank > lowRank { // a wrong guess here costs time only
 		return d, nil
 	}
 	rows := linalg.Matrix(len(all), n)
@@ -72,35 +80,29 @@ func wholeDomain(c *poly.Circuit, limit int64) (domain, error) {
 		}
 	}
 	basis, pivots := linalg.Echelon(rows)
-	reduced, b := domain{inputs: make([]poly.Affine, n), ignored: linalg.Kernel(basis, n)}, poly.NewBuilder(poly.Max, c.Vars())
+	reduced, b := domain{inputs: make([]poly.Affine, n), ignored: linalg.Kernel(basis, n)}, new(poly.Builder)
 	for i, j := range pivots {
 		reduced.inputs[j] = poly.Node(i).Affine()
-		reduced.coords = append(reduced.coords, b.Combine(basis[i], b.Inputs(), rat.Rat{}))
+		reduced.coords = append(reduced.coords, b.Combine(basis[i], d.inputs, rat.Rat{}))
 	}
 	return reduced, nil
 }
 
 // inputRows returns the weights on the inputs of every form that has any, and of the ReLUs that read nothing else.
-func inputRows(c *poly.Circuit) (all, walls [][]poly.Weight) {
-	add := func(a poly.Affine) (whole bool) {
-		end := 0
-		for end < len(a.Weights) && int(a.Weights[end].Node) < len(c.Vars()) {
-			end++
-		}
-		if end > 0 {
-			all = append(all, a.Weights[:end])
-		}
-		return end > 0 && end == len(a.Weights)
-	}
-	for _, u := range c.Units() {
-		for _, arg := range u.Args {
-			if add(arg) && len(u.Args) == 2 && slices.ContainsFunc(u.Args, poly.Affine.IsConstant) {
-				walls = append(walls, arg.Weights)
+func inputRows(gates []gate, inputs int) (all, walls [][]poly.Weight) {
+	for _, g := range gates {
+		for _, a := range g.args {
+			end := 0
+			for end < len(a.Weights) && int(a.Weights[end].Node) < inputs {
+				end++
+			}
+			if end > 0 {
+				all = append(all, a.Weights[:end])
+			}
+			if end == len(a.Weights) && g.kind == relu {
+				walls = append(walls, a.Weights)
 			}
 		}
-	}
-	for _, out := range c.Outputs() {
-		add(out.Value)
 	}
 	return all, walls
 }

@@ -60,20 +60,24 @@ const maxIntegralScale = 1 << 40
 // NewPlan prepares c.
 func NewPlan(c *poly.Circuit, spec Spec) (*Plan, error) {
 	p := &Plan{circuit: c, limit: spec.Limit, scale: rat.Int(1)}
-	var err error
-	if len(spec.Box) > 0 {
-		p.domain, err = boxDomain(spec.Box, c.Vars())
-	} else {
-		p.domain, err = wholeDomain(c, spec.Limit)
-	}
-	if err != nil {
-		return nil, err
-	}
 	outputKind := linear
 	if spec.Contest {
 		outputKind = choice
 	}
-	p.dim, p.gates = 1+len(p.domain.coords), lower(c, &p.domain, outputKind)
+	var err error
+	if len(spec.Box) > 0 {
+		p.domain, err = boxDomain(spec.Box, c.Vars())
+	} else {
+		p.domain = wholeDomain(len(c.Vars()))
+		p.gates = lower(c, &p.domain, outputKind)
+		p.domain, err = p.domain.reduced(p.gates, spec.Limit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.dim = 1 + len(p.domain.coords); p.gates == nil || len(p.domain.ignored) > 0 {
+		p.gates = lower(c, &p.domain, outputKind)
+	}
 	p.schedule()
 
 	gates := p.gates
