@@ -1,7 +1,7 @@
 package model
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +19,7 @@ func WriteJSON(w io.Writer, n *netcompile.Network) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	out := new(bytes.Buffer)
 	fmt.Fprintf(out, `{"format": %q, "version": %d, "inputs": %d, "layers": [`, networkFormat, networkVersion, n.Inputs)
 	width := n.Inputs
 	for l, layer := range n.Layers {
@@ -56,7 +56,8 @@ func WriteJSON(w io.Writer, n *netcompile.Network) error {
 		width = len(layer.Rows)
 	}
 	out.WriteString("\n]}\n")
-	return out.Flush()
+	_, err = out.WriteTo(w)
+	return err
 }
 
 // canonical checks that n can be written, and returns it with each row's weights in order and distinct.
@@ -90,7 +91,7 @@ func all[T any](values []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(values, func(v T) bool { return !holds(v) })
 }
 
-func writeList(out *bufio.Writer, values []rat.Rat) {
+func writeList(out *bytes.Buffer, values []rat.Rat) {
 	out.WriteByte('[')
 	for i, x := range values {
 		if i > 0 {
@@ -101,7 +102,7 @@ func writeList(out *bufio.Writer, values []rat.Rat) {
 	out.WriteByte(']')
 }
 
-func writeSparseRow(out *bufio.Writer, weights []poly.Weight) {
+func writeSparseRow(out *bytes.Buffer, weights []poly.Weight) {
 	out.WriteByte('{')
 	for i, w := range weights {
 		if i > 0 {
@@ -115,7 +116,7 @@ func writeSparseRow(out *bufio.Writer, weights []poly.Weight) {
 
 // writeNumber writes a bare decimal where a program that reads it as a float64 and prints it again would keep
 // its value, which is so up to 15 digits, and a string otherwise.
-func writeNumber(out *bufio.Writer, x rat.Rat) {
+func writeNumber(out *bytes.Buffer, x rat.Rat) {
 	const safeDigits, safeBound = 15, 1e15
 	num, den, small := x.Frac64()
 	if small && max(num, -num) < safeBound && safeBound%den == 0 {

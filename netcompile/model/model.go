@@ -30,9 +30,8 @@ type Options struct {
 	// "relu", "relu6", "hardtanh", "abs", "linear", or "leaky_relu" with an optional slope, as in "leaky_relu:0.2".
 	Activation string
 	// Order names the layers of a state dict from input to output, for a file that does not settle it.
-	Order []string
-	// Normalized gives a .nnet network in its own coordinates instead of raw units.
-	Normalized bool
+	Order      []string
+	Normalized bool // give a .nnet network in its own coordinates instead of raw units
 }
 
 // A Head is a final function that is not piecewise linear, and was dropped so that the outputs are logits.

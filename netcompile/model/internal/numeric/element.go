@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/x448/float16"
 
@@ -129,9 +130,9 @@ func (e Element) Decode(data []byte, count int, budget *Budget) ([]rat.Rat, erro
 // Strides returns the distance between neighbours along each axis of a row-major tensor.
 func Strides(shape []int) []int {
 	strides, stride := make([]int, len(shape)), 1
-	for axis := len(shape) - 1; axis >= 0; axis-- {
+	for axis, length := range slices.Backward(shape) {
 		strides[axis] = stride
-		stride *= shape[axis]
+		stride *= length
 	}
 	return strides
 }
@@ -143,9 +144,9 @@ func Offsets(shape, strides []int, start int) []int {
 		return nil
 	}
 	offsets := append(make([]int, 0, size), start)
-	for axis := len(shape) - 1; axis >= 0; axis-- {
+	for axis, length := range slices.Backward(shape) {
 		block := offsets
-		for i := 1; i < shape[axis]; i++ {
+		for i := 1; i < length; i++ {
 			for _, offset := range block {
 				offsets = append(offsets, offset+i*strides[axis])
 			}

@@ -21,11 +21,11 @@ func (c *call) einsum() (*tensor, error) {
 	}
 	total := operands[0]
 	for i, next := range operands[1:] {
-		needed := result
+		needed := []byte(result)
 		for _, later := range operands[i+2:] {
-			needed += later.letters
+			needed = append(needed, later.letters...)
 		}
-		if total, err = c.contract(total, next, needed); err != nil {
+		if total, err = c.contract(total, next, string(needed)); err != nil {
 			return nil, err
 		}
 	}

@@ -42,15 +42,15 @@ var foreign = poly.Node(-1).Affine()
 
 func isForeign(a poly.Affine) bool { return len(a.Weights) == 1 && a.Weights[0].Node < 0 }
 
-// combine returns bias + Σ weights[i]·forms[i].
-func (m *machine) combine(weights []rat.Rat, forms []poly.Affine, bias rat.Rat) poly.Affine {
+// combine returns Σ weights[i]·forms[i].
+func (m *machine) combine(weights []rat.Rat, forms []poly.Affine) poly.Affine {
 	if m.err != nil {
 		return poly.Affine{}
 	}
 	if slices.ContainsFunc(forms, isForeign) {
 		return foreign
 	}
-	sum := m.builder.Combine(weights, forms, bias)
+	sum := m.builder.Combine(weights, forms, rat.Rat{})
 	m.fail(cmp.Or(m.builder.Err(), m.budget.WeighForm(sum)))
 	return sum
 }
@@ -60,7 +60,7 @@ func (m *machine) scale(a poly.Affine, k rat.Rat) poly.Affine {
 	if k.Equal(rat.Int(1)) {
 		return a
 	}
-	return m.combine([]rat.Rat{k}, []poly.Affine{a}, rat.Rat{})
+	return m.combine([]rat.Rat{k}, []poly.Affine{a})
 }
 
 // add returns a + b. Adding a number shares the other's weights.
@@ -69,7 +69,7 @@ func (m *machine) add(a, b poly.Affine) poly.Affine {
 		a, b = b, a
 	}
 	if !b.IsConstant() || a.Bias.IsInf() || b.Bias.IsInf() || isForeign(a) || m.err != nil {
-		return m.combine([]rat.Rat{rat.Int(1), rat.Int(1)}, []poly.Affine{a, b}, rat.Rat{})
+		return m.combine([]rat.Rat{rat.Int(1), rat.Int(1)}, []poly.Affine{a, b})
 	}
 	a.Bias = a.Bias.Add(b.Bias)
 	m.fail(m.budget.Weigh(a.Bias))

@@ -77,7 +77,7 @@ func (m *machine) multiply(rows, columns factor) (*tensor, error) {
 			for j := range weights.count {
 				sum := foreign
 				if !skip {
-					sum = m.combine(vector(weights, weights.numbers, weightMatrices[s], j, weightBuffer), x, rat.Rat{})
+					sum = m.combine(vector(weights, weights.numbers, weightMatrices[s], j, weightBuffer), x)
 				}
 				forms[s*rows.count*columns.count+i*valueStride+j*weightStride] = sum
 			}

@@ -140,10 +140,10 @@ func fillOperators() {
 		mlDomain + ".ArrayFeatureExtractor": {inputs: 2, one: (*call).arrayFeatureExtractor},
 		mlDomain + ".ZipMap":                {inputs: 1, one: (*call).identity},
 	}
-	for _, name := range strings.Fields("Max Min Sum Mean L1 Prod SumSquare L2") {
+	for name := range strings.FieldsSeq("Max Min Sum Mean L1 Prod SumSquare L2") {
 		operators["Reduce"+name] = operator{inputs: 1, one: (*call).reduce}
 	}
-	for _, name := range strings.Fields("Greater GreaterOrEqual Less LessOrEqual Equal") {
+	for name := range strings.FieldsSeq("Greater GreaterOrEqual Less LessOrEqual Equal") {
 		operators[name] = operator{inputs: 2, one: (*call).compare}
 	}
 }

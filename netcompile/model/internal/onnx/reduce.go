@@ -95,7 +95,7 @@ func (c *call) reducer(op string, x *tensor, count int) (f func([]poly.Affine) p
 		weight = rat.New(1, int64(count))
 	}
 	weights := slices.Repeat([]rat.Rat{weight}, min(count, x.size()))
-	return func(args []poly.Affine) poly.Affine { return c.combine(weights, args, rat.Rat{}) }, true, nil
+	return func(args []poly.Affine) poly.Affine { return c.combine(weights, args) }, true, nil
 }
 
 func (c *call) reduceNumbers(op string, numbers []poly.Affine) poly.Affine {
@@ -153,7 +153,7 @@ func (m *machine) mix(x *tensor, axis, length, width int, taps func(i int) []tap
 			for j, term := range terms {
 				weights[j], args[j] = term.weight, x.form((outer*x.shape[axis]+term.index)*inner+k)
 			}
-			forms[(outer*length+i)*inner+k] = m.combine(weights, args, rat.Rat{})
+			forms[(outer*length+i)*inner+k] = m.combine(weights, args)
 		}
 	}
 	return derive(shape, forms, x).asSums(), nil

@@ -201,7 +201,7 @@ func (c *call) conv() (*tensor, error) {
 							weights = append(weights, filter[offset])
 						}
 					}
-					sum = c.combine(weights, args, rat.Rat{})
+					sum = c.combine(weights, args)
 				}
 				forms[(block*outputs+o)*positions+position] = sum
 			}
@@ -251,7 +251,7 @@ func (c *call) pool() (*tensor, error) {
 		if countPadding {
 			count = p.padded
 		}
-		forms[i] = c.combine(slices.Repeat([]rat.Rat{rat.New(1, int64(max(count, 1)))}, len(args)), args, rat.Rat{})
+		forms[i] = c.combine(slices.Repeat([]rat.Rat{rat.New(1, int64(max(count, 1)))}, len(args)), args)
 	}
 	if average {
 		return derive(shape, forms, x).asSums(), nil
