@@ -122,14 +122,14 @@ func (s *termSums) eval(ctx context.Context, b batch) error {
 	for first := 0; first < n; first += slab {
 		rows := min(slab, n-first)
 		estimates := s.estimatesIn(room.Data, rows)
-		if b.Winners != nil {
-			if s.choice >= 0 {
-				estimates[s.choice].Winners = b.Winners[first:][:rows]
-			} else if s.outputs[0].Bias.IsInf() {
-				kernel.Fill(b.Winners[first:][:rows], -1)
-			} else {
-				clear(b.Winners[first:][:rows])
-			}
+		switch {
+		case b.Winners == nil:
+		case s.choice >= 0:
+			estimates[s.choice].Winners = b.Winners[first:][:rows]
+		case s.outputs[0].Bias.IsInf():
+			kernel.Fill(b.Winners[first:][:rows], -1)
+		default:
+			clear(b.Winners[first:][:rows])
 		}
 		if err := s.estimate(ctx, estimates, b.points.Slice(first, first+rows, 0, dim)); err != nil {
 			return err
