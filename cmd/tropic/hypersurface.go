@@ -127,15 +127,16 @@ func (r *report) cell(c poly.Cell) {
 }
 
 func (r *report) weights(weights []poly.WeightCount) {
-	if r.json {
+	switch {
+	case r.json:
 		r.object("weights", func() {
 			for _, w := range weights {
 				r.count(w.Weight.String(), w.Cells)
 			}
 		})
-	} else if len(weights) > 12 {
+	case len(weights) > 12:
 		r.text("weights", fmt.Sprintf("%d different ones, from %v to %v", len(weights), weights[0].Weight, weights[len(weights)-1].Weight))
-	} else if len(weights) > 0 {
+	case len(weights) > 0:
 		words := make([]string, len(weights))
 		for i, w := range weights {
 			words[i] = fmt.Sprintf("%v on %s", w.Weight, plural(w.Cells, "cell"))

@@ -25,7 +25,8 @@ type part[T any] struct {
 // A partPicker loads an INPUT for a geometric command, which reports on each part or on the one that is asked for.
 type partPicker struct {
 	*app
-	only string
+	only      string
+	isNetwork bool // which one output, taken alone, no longer shows
 }
 
 // expansionLimit is the default of --limit. Each region becomes a term, and all terms are held at once.
@@ -53,6 +54,7 @@ func (p *partPicker) open(arg string) (*input, error) {
 
 // outputs returns each wanted output of c as a circuit of its own.
 func (p *partPicker) outputs(c *poly.Circuit) (parts []part[*poly.Circuit], err error) {
+	p.isNetwork = len(c.Layers()) > 0
 	if len(c.Outputs()) == 1 && (p.only == "" || p.only != c.Outputs()[0].Name) {
 		return []part[*poly.Circuit]{{"", c}}, nil
 	}
@@ -98,11 +100,18 @@ func chosen[T any](only string, parts []part[T]) ([]part[T], error) {
 func (p *partPicker) multiplyOut(ctx context.Context, c *poly.Circuit) (poly.RationalFunc, error) {
 	opts := p.domain()
 	opts.Limit = cmp.Or(opts.Limit, expansionLimit)
-	m, err := region.Expand(ctx, c, opts)
+	expand := region.Expand
+	if p.isNetwork {
+		expand = region.Compile
+	}
+	m, err := expand(ctx, c, opts)
 	if errors.Is(err, region.ErrLimit) { // unwrapped, since the usual remedy names --box
 		return poly.RationalFunc{}, errors.New(err.Error() + "\nTake a line or plane with --slice, or raise --limit")
 	} else if err != nil {
 		return poly.RationalFunc{}, err
+	}
+	if f, ok := m[0].Poly(); ok {
+		return f.Rational(), nil
 	}
 	return m[0], nil
 }

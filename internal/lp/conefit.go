@@ -83,7 +83,7 @@ func (f *coneFit) refit() {
 		for _, u := range f.basis[:len(f.support)] {
 			f.trial = append(f.trial, dot(u, f.target))
 		}
-		for k := len(f.trial) - 1; k >= 0; k-- {
+		for k := range slices.Backward(f.trial) {
 			f.trial[k] /= f.triangle[k][k]
 			addScaled(f.trial[:k], -f.trial[k], f.triangle[k])
 		}

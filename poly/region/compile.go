@@ -103,7 +103,7 @@ func (p *convexPart) essentialTerms(ctx context.Context) (poly.Poly, error) {
 func Expand(ctx context.Context, c *poly.Circuit, opts Options) (poly.Map, error) {
 	maxTerms := 20_000
 	if len(c.Vars()) > 6 {
-		maxTerms = 4_000_000 // here regions cost far more than products
+		maxTerms = 32_000_000 / (len(c.Vars()) + 1) // here regions cost far more than products
 	}
 	m, err := poly.Map(nil), poly.ErrTooLarge
 	if len(c.Layers()) == 0 {

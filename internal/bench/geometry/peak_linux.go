@@ -5,6 +5,6 @@ import (
 	"syscall"
 )
 
-func peakMB(state *os.ProcessState) int64 {
-	return int64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1000
-} //nolint:unconvert // narrower on some processors
+func peakMB(state *os.ProcessState) int {
+	return int(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+}

@@ -5,4 +5,4 @@ package main
 import "os"
 
 // peakMB is measured only on Linux.
-func peakMB(*os.ProcessState) int64 { return 0 }
+func peakMB(*os.ProcessState) int { return 0 }

@@ -27,7 +27,7 @@ func installed(program string) bool {
 // A usage is what one run of a program cost.
 type usage struct {
 	cpu    time.Duration
-	peakMB int64
+	peakMB int
 }
 
 // run discards the output if stdout is nil.
