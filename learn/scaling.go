@@ -25,6 +25,20 @@ const (
 	ColumnScale       // divide each by its own range, and ignore those that are constant
 )
 
+// centres reports whether the model learns from columns with mean 0. A plain network keeps the zeros of sparse data,
+// such as pixels: centring would come back as large biases, which swamp the weights when it is tropicalised.
+func (s *Settings) centres(x *mat.Dense) bool {
+	if s.Kind != model.ReLU || s.Ternary {
+		return s.Kind == model.ReLU || s.Kind == model.LDR || s.Kind == model.ENM
+	}
+	rows, cols := x.Dims()
+	zeros := 0
+	for i := range rows {
+		zeros += floats.Count(func(v float64) bool { return v == 0 }, x.RawRowView(i))
+	}
+	return 4*zeros < rows*cols || mat.Min(x) < 0
+}
+
 // newScaling returns a scaling that takes each column's least value to 0, or its mean if centred is set.
 func newScaling(x *mat.Dense, scale Scale, centred bool) (model.Scaling, error) {
 	rows, cols := x.Dims()

@@ -45,7 +45,7 @@ func Train(ctx context.Context, data *Data, s Settings) (*Result, error) {
 	}
 	t := trainer{Settings: s, classes: classes}
 	// Both models get one scaling, so that their errors can be compared.
-	if t.scaling, err = newScaling(data.X, t.Scale, s.Kind == model.ReLU || s.Kind == model.LDR || s.Kind == model.ENM); err != nil {
+	if t.scaling, err = newScaling(data.X, t.Scale, s.centres(data.X)); err != nil {
 		return nil, err
 	}
 	result := &Result{Epochs: s.epochs(rows)}

@@ -72,7 +72,7 @@ func trainFlags(cmd *cobra.Command, s *learn.Settings) {
 	flags.Float64Var(&s.Holdout, "holdout", s.Holdout, "the `SHARE` of the rows on which to score a first model; 0 for none")
 	flags.IntVar(&s.Epochs, "epochs", 0, "make `N` passes over the data (default: by the kind, and more for a small table)")
 	flags.Float64Var(&s.Rate, "rate", s.Rate, "the first step `SIZE`")
-	addChoice(cmd, &s.Scale, "scale", "one scale for all columns, or one for each", "auto", "common", "columns")
+	addChoice(cmd, &s.Scale, "scale", "how to scale the columns", "auto", "common", "columns")
 	if !s.Kind.IsMap() {
 		flags.Float64Var(&s.Noise, "noise", s.Noise, "the noise added in training, as a `SHARE` of the usual gap between classes")
 	}
@@ -83,7 +83,7 @@ func trainFlags(cmd *cobra.Command, s *learn.Settings) {
 	case model.Tropical:
 		flags.IntVar(&s.Units, "units", s.Units, "give each class `N` max-plus units (default: 320 among the classes, and at least 32 each)")
 		flags.Float64Var(&s.HBar, "hbar", s.HBar, "anneal from this `ħ`; 0 for no annealing")
-		flags.BoolVar(&s.Published, "published", false, "use the paper's equation 14, which does not learn, with --units hidden units in all")
+		flags.BoolVar(&s.Published, "published", false, "use the paper's equation 14, which does not learn, on a hidden layer of 64 or --units")
 		flags.IntVar(&s.Reading, "reading", s.Reading, "equation 14's candidate for a weight: `1|2|3` for −εδ, −ε(δ + input), ln ε + δ + input")
 	case model.ReLU:
 		flags.BoolVar(&s.Ternary, "ternary", false, "keep every weight at −1, 0 or 1, with one scale for all columns")
@@ -147,6 +147,11 @@ func (a *app) train(ctx context.Context, data *learn.Data, s learn.Settings) err
 	return a.reportBeside(func(r *report) error {
 		r.text("kind", string(m.Kind))
 		r.count("inputs", m.Inputs)
+		if m.Scaling.IsCommon() {
+			r.text("scale", "common")
+		} else {
+			r.text("scale", "columns")
+		}
 		r.count("classes", len(m.Classes))
 		r.count("parameters", learn.Parameters(m))
 		r.count("epochs", result.Epochs)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +43,11 @@ type Trained struct {
 type Scaling struct {
 	Offset []float64 `json:"offset"`
 	Scale  []float64 `json:"scale"`
+}
+
+// IsCommon reports whether all the columns have one scale, so that distances keep their ratios.
+func (s Scaling) IsCommon() bool {
+	return !slices.ContainsFunc(s.Scale, func(scale float64) bool { return scale != s.Scale[0] })
 }
 
 // A DenseLayer is a layer of network JSON.

@@ -58,7 +58,7 @@ func (t *Trained) open() (*Model, error) {
 	case Tropical:
 		t.Tropical.build(b, t.Scaling.apply(b))
 	default:
-		if slices.Min(t.Scaling.Scale) != slices.Max(t.Scaling.Scale) {
+		if !t.Scaling.IsCommon() {
 			notes = append(notes, "the map measures distance with a scale for each column, and so does its Voronoi diagram")
 		}
 		t.Map.build(b, t.Scaling.Scale)

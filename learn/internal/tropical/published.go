@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tropic/tropic/learn/internal/fit"
 	"github.com/tropic/tropic/netcompile/model"
 )
@@ -40,7 +42,9 @@ func (r Reading) raise(weights, v []float64, delta, rate float64) {
 func TrainPublished(ctx context.Context, task *fit.Task, hidden int, rate float64, reading Reading) (*model.TropicalSums, error) {
 	u, h, e := make([]float64, 2*task.X.RawMatrix().Cols+1), make([]float64, hidden), make([]float64, task.Classes)
 	first := slices.Collect(slices.Chunk(task.Normal(hidden*len(u), initialDeviation), len(u)))
-	second := slices.Collect(slices.Chunk(task.Normal(len(e)*hidden, initialDeviation), hidden))
+	low := task.Normal(len(e)*hidden, initialDeviation)
+	floats.AddConst(-2, low) // outputs start below their targets, or a rule that only raises would have nothing to do
+	second := slices.Collect(slices.Chunk(low, hidden))
 	err := task.Each(ctx, func(row int, _ float64) {
 		lift(u, task.X.RawRowView(row))
 		for i := range h {
