@@ -114,10 +114,10 @@ const (
 )
 
 func between[T int | float64](name string, value, lo, hi T) error {
-	if !(value >= lo && value <= hi) {
-		return fmt.Errorf("%s must be from %v to %v, not %v", name, lo, hi, value)
+	if value >= lo && value <= hi {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s must be from %v to %v, not %v", name, lo, hi, value)
 }
 
 func (s *Settings) check(inputs, classes int) error {

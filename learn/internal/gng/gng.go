@@ -70,7 +70,7 @@ func (g *gas) adapt(x []float64, rate float32) {
 	first, second := codebook.Least(distances)
 	g.errors[first] += float64(distances[first])
 	rates[first] = rate
-	for i := len(g.edges[first]) - 1; i >= 0; i-- {
+	for i := range slices.Backward(g.edges[first]) { // so that removing an edge moves none that is still to come
 		e := &g.edges[first][i]
 		rates[e.to] = rate * neighbourShare
 		e.age++
