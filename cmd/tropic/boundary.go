@@ -38,7 +38,7 @@ outputs tie, and counts the connected regions on each side. Classes count from 0
 				}
 				b, err := region.ClassBoundary(cmd.Context(), in.circuit, a.domain())
 				a.box.report(r)
-				r.array("class_regions", len(b.Regions), func(i int) { r.count("", b.Regions[i]) })
+				r.counts("class_regions", b.Regions)
 				r.pieces(b.Pieces, true)
 				return err
 			})
@@ -48,7 +48,7 @@ outputs tie, and counts the connected regions on each side. Classes count from 0
 	flags.StringVar(&opts.threshold, "threshold", "", "the output's value `C` on the boundary (default 0)")
 	flags.StringVar(&opts.probability, "probability", "", "the threshold as a probability `P`, for a model that ends in a sigmoid")
 	flags.BoolVar(&opts.bounds, "bounds", false, "also give the essential terms of f and g, which bound the two counts")
-	flags.BoolVar(&opts.hypersurface, "hypersurface", false, "also give f ⊕ κ⊙g, on whose hypersurface the boundary's edge lies")
+	flags.BoolVar(&opts.hypersurface, "hypersurface", false, "also give the hypersurface of f ⊕ κ⊙g, which holds the boundary's edge")
 	cmd.MarkFlagsMutuallyExclusive("threshold", "probability")
 	a.inputFlags(cmd)
 	a.regionFlags(cmd)
@@ -114,8 +114,11 @@ func (a *app) reportLevelSet(ctx context.Context, r *report, in *input, opts bou
 	if err != nil {
 		return err
 	}
-	r.formula("polynomial", h.Circuit(), a.notation)
-	return nil
+	r.object("hypersurface", func() {
+		r.formula("polynomial", h.Circuit(), a.notation)
+		err = r.hypersurface(ctx, h.Rational(), false)
+	})
+	return err
 }
 
 func (r *report) pieces(pieces []region.Piece, withClasses bool) {
