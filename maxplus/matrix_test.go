@@ -322,6 +322,23 @@ func TestDet(t *testing.T) {
 	t.Run("int32", rapid.MakeCheck(func(t *rapid.T) { checkDet(t, drawMatrix[int32](t, drawConvention(t), 6, 6)) }))
 }
 
+// Here every permutation has the same sum but for rounding. Cycles of exchanges, in rationals, are the oracle.
+func TestDetOfNearTies(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, r := rapid.IntRange(2, 14).Draw(t, "n"), rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		spread, offsets := rapid.SampledFrom([]int{1, 10, 45, 80}).Draw(t, "spread"), make([]float64, 2*n)
+		for i := range offsets {
+			offsets[i] = math.Ldexp(r.NormFloat64(), r.IntN(spread))
+		}
+		a := filled[float64](Max, n, n, func(i, j int) float64 { return offsets[i] + offsets[n+j] - float64(r.IntN(8)/7) })
+		_, permutation, err := Det(t.Context(), a)
+		improved := slices.Clone(permutation)
+		if err := errors.Join(err, perfect(t.Context(), a.view(), improved)); err != nil || !slices.Equal(permutation, improved) {
+			t.Fatalf("got %v (%v), but %v is better", permutation, err, improved)
+		}
+	})
+}
+
 func checkDet[T Element](t *rapid.T, a *Matrix[T]) {
 	var expand func(row int, free []int) rat.Rat
 	expand = func(row int, free []int) (best rat.Rat) {
