@@ -188,10 +188,10 @@ func (p panel) edges(c *curve, width float64, colourOf func(edge int) colour) []
 	return segments
 }
 
-// weights writes each weight other than 1 on its edge, where the edge is long enough to show beside it.
+// weights writes each weight above 1 on its edge, where the edge is long enough to show beside it.
 func (p panel) weights(c *curve, segments [][]vec, colourOf func(edge int) colour) {
 	for i, ends := range segments {
-		if ends == nil || c.edges[i].Weight.Equal(rat.Int(1)) || len(segments) > 3*maxLabels {
+		if ends == nil || c.edges[i].Weight.Cmp(rat.Int(1)) <= 0 || len(segments) > 3*maxLabels {
 			continue
 		}
 		if name := formula(short(c.edges[i].Weight)); ends[1].sub(ends[0]).length() > 12+name.width(smallSize) {

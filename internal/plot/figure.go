@@ -22,11 +22,14 @@ type style struct {
 	fill, stroke colour
 	width        float64
 	dashed       bool
+	closed       bool // even without a fill
 }
 
 func pen(c colour, width float64) style { return style{stroke: c, width: width} }
 
-// A path is some polygons or, if it has no fill, some polylines.
+func (s style) isClosed() bool { return s.closed || s.fill != 0 }
+
+// A path is some polygons or some polylines.
 type path struct {
 	style
 	parts [][]vec
@@ -75,11 +78,6 @@ func (f *Figure) add(m mark) {
 }
 
 func (f *Figure) draw(s style, points ...vec) { f.add(path{s, [][]vec{points}}) }
-
-func (f *Figure) outlineRect(s style, r rect) {
-	corners := r.corners()
-	f.draw(s, append(corners, corners[:2]...)...) // past the start, to close the corner
-}
 
 // line draws a segment that labels keep off.
 func (f *Figure) line(s style, a, b vec) {

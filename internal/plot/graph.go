@@ -31,7 +31,7 @@ func graphsOf(ctx context.Context, c *poly.Circuit, opts region.Options) ([]grap
 	for i, out := range c.Outputs() {
 		g := graph{name: outputName(c, i), conv: c.Convention(), pieces: []poly.Term{regions[0].Map[i]}}
 		if len(graphs) == 1 && out.Name == "" {
-			g.name = caption(c, 40)
+			g.name = nil
 		}
 		for _, r := range regions[1:] {
 			left, right := g.pieces[len(g.pieces)-1], r.Map[i]
@@ -77,6 +77,9 @@ func drawGraphs(ctx context.Context, functions []*poly.Circuit, opts Options) (*
 		more, err := graphsOf(ctx, c, opts.Region)
 		if err != nil {
 			return nil, err
+		}
+		if more[0].name == nil {
+			more[0].name = keyName(c, len(graphs))
 		}
 		graphs = append(graphs, more...)
 	}

@@ -32,7 +32,7 @@ func drawIntersection(ctx context.Context, curves []*curve, data []poly.Point, o
 	}
 	var keys []key
 	for i, c := range curves {
-		keys = append(keys, key{label: caption(c.poly.Circuit(), 44), style: pen(hue(i), 1.6)})
+		keys = append(keys, key{label: keyName(c.poly.Circuit(), i), style: pen(hue(i), 1.6)})
 	}
 	if opts.Kind != Subdivision {
 		p := f.newPanel(curveWindow(shown, opts), size)
@@ -58,7 +58,9 @@ func drawIntersection(ctx context.Context, curves []*curve, data []poly.Point, o
 			f.note("the subdivision of the product is left out: %v", err)
 		default:
 			f.dual(union, size, false)
-			keys = append(keys, key{label: words("mixed cell"), style: style{fill: grey.tint(cellTint)}})
+			if len(crossings) > 0 {
+				keys = append(keys, key{label: words("mixed cell"), style: style{fill: grey.tint(cellTint)}})
+			}
 		}
 	}
 	f.legend(keys, f.bounds.lo.x, f.bounds.hi.x)

@@ -208,7 +208,7 @@ func (f *Figure) grid(m *model.Trained, size float64) []key {
 	for _, t := range names {
 		p.add(t)
 	}
-	p.outlineRect(frameStyle, p.frame)
+	p.draw(frameStyle, p.frame.corners()...)
 	p.ticks(rat.Int(1), words("column"), words("row"))
 	if len(m.Classes) > 0 {
 		return nil
@@ -234,7 +234,7 @@ func (f *Figure) field(m *model.Trained, size float64) ([]key, error) {
 	}
 	p.backdrop(all[3*n:], sample, m.Classes)
 	for i, z := range all[:n] {
-		p.add(dots{style: pen(faint, 0.4), centres: []vec{p.at(z)}, radius: p.at(z).x - p.at(all[n+2*i]).x})
+		p.add(dots{style: pen(grey.tint(0.6), 0.4), centres: []vec{p.at(z)}, radius: p.at(z).x - p.at(all[n+2*i]).x})
 	}
 	p.units(all[:n], m.Map.Labels)
 	p.axes([]label{formula("z1"), formula("z2")})

@@ -38,11 +38,11 @@ func (p panel) at(x poly.Point) vec {
 
 func (p panel) polygon(corners []poly.Point) []vec { return mapped(corners, p.at) }
 
-var frameStyle = style{stroke: ink, width: 0.6}
+var frameStyle = style{stroke: ink, width: 0.6, closed: true}
 
 // axes draws the frame, with ticks and names along the bottom and the left.
 func (p panel) axes(names []label) {
-	p.outlineRect(frameStyle, p.frame)
+	p.draw(frameStyle, p.frame.corners()...)
 	p.ticks(rat.Rat{}, names[0], names[1])
 }
 
@@ -66,7 +66,7 @@ func (p panel) ticks(leastStep rat.Rat, x, y label) {
 		}
 	}
 	p.write(text{x, p.frame.at(0.5, 0).sub(vec{0, 21}), 0.5, labelSize + 1, ink})
-	if y.width(labelSize) < 20 {
+	if y.width(labelSize) < 13 {
 		p.write(text{y, vec{left - 5, p.frame.centre().y}, 1, labelSize + 1, ink})
 	} else {
 		p.write(text{y, vec{left, p.frame.hi.y + 11}, 0, labelSize + 1, ink})

@@ -102,6 +102,9 @@ func Draw(ctx context.Context, functions []*poly.Circuit, opts Options) (*Figure
 	case Hypersurface, Subdivision, Newton, Lifted:
 		if opts.Kind == Newton && len(functions) == 1 {
 			if z, err := functions[0].NewtonZonotope(); err == nil && len(z.Generators()) > 1 {
+				if z, err = forwards(z); err != nil {
+					return nil, err
+				}
 				return drawZonotope(ctx, z, vars, caption(functions[0], 60), opts)
 			}
 		}

@@ -43,12 +43,12 @@ func drawNewton(ctx context.Context, polys []poly.Poly, opts Options) (*Figure, 
 	}
 	var s sum
 	var polytopes []*polytope.Polytope
-	for _, f := range polys {
+	for i, f := range polys {
 		p, err := polytope.Hull(ctx, mapped(exponentsOf(f), widened))
 		if err != nil {
 			return nil, err
 		}
-		polytopes, s.parts = append(polytopes, p), append(s.parts, summand{caption(f.Circuit(), 44), p.Vertices()})
+		polytopes, s.parts = append(polytopes, p), append(s.parts, summand{keyName(f.Circuit(), i), p.Vertices()})
 	}
 	var err error
 	if s.Polytope, err = polytope.MinkowskiSum(ctx, polytopes...); err != nil {
@@ -109,8 +109,8 @@ func (s sum) drawMinkowski(polytopes []*polytope.Polytope, opts Options) (*Figur
 	}
 	for i, p := range append(polytopes, s.Polytope) {
 		if i > 0 {
-			f.write(text{words("%c", "+="[i/len(polytopes)]), vec{f.bounds.hi.x + 8, 0}, 0.5, 16, ink})
-			f.bounds.hi.x -= 14
+			f.write(text{words("%c", "+="[i/len(polytopes)]), vec{f.bounds.hi.x + 14, 0}, 0.5, 16, ink})
+			f.bounds.hi.x -= 14 // the sign takes up part of the gap between panels
 		}
 		fill, edgeColour := grey.tint(0.6), s.edgeColour
 		if i < len(polytopes) {

@@ -157,7 +157,7 @@ func (t *tiling) walls(byLayer bool) (walls batch, keys []key) {
 			walls.parts++
 		}
 	})
-	width := min(0.7, max(0.05, 9/math.Sqrt(float64(walls.parts+1))))
+	width := min(0.7, max(0.05, 14/math.Sqrt(float64(walls.parts+1))))
 	for group, parts := range groups {
 		s := pen(ink.tint(0.7), width)
 		switch {
@@ -254,7 +254,7 @@ func (t *tiling) crowd() window {
 // markDetail outlines the window of the next panel, at a size that can be seen.
 func (t *tiling) markDetail(w window) key {
 	r := rect{t.at(w.rectangle()[0]), t.at(w.rectangle()[2])}
-	s := pen(hue(5), 1)
-	t.outlineRect(s, r.union(rectAround(r.centre(), vec{2.5, 2.5})))
+	s := style{stroke: ink, width: 1, closed: true}
+	t.draw(s, r.union(rectAround(r.centre(), vec{2.5, 2.5})).corners()...)
 	return key{label: words("enlarged on the right"), marker: &dots{style: s, radius: 3.5, sides: 4}}
 }

@@ -213,10 +213,13 @@ func (f *Figure) scales(s *scene, c camera) {
 	}
 }
 
-// compass draws the directions of the axes, under the lower left corner.
+// compass draws the directions of the axes, in the lower left corner.
 func (f *Figure) compass(s *scene, c camera) {
 	const length = 20
-	c.centre, c.scale = vec{f.bounds.lo.x - length - 10, f.bounds.lo.y + 8}, length
+	c.centre, c.scale = f.bounds.lo.add(vec{length, length / 2}), length
+	for !f.isClear(rectAround(c.centre.add(vec{0, length / 2}), vec{length + 12, length + 6})) {
+		c.centre.x -= 4
+	}
 	tips := mapped([]vec3{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, c.at)
 	for j, tip := range tips {
 		if s.axes[j] != nil && tip.sub(c.centre).length() > length/4 {

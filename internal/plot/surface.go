@@ -69,7 +69,7 @@ func drawSurface(ctx context.Context, f poly.Poly, opts Options) (*Figure, error
 				hues[direction] = len(hues)
 			}
 			face := s.addFace(corners, hue(hues[direction]).tint(0.62).withOpacity(0.72), edge, slope(r.Term).add(slope(other)))
-			if weight := rat.GCD(linalg.Sub(exponents[r.Term], exponents[other])...); !weight.Equal(rat.Int(1)) {
+			if weight := rat.GCD(linalg.Sub(exponents[r.Term], exponents[other])...); weight.Cmp(rat.Int(1)) > 0 {
 				weighted = append(weighted, bead{style{fill: ink}, middleOf(face.corners), 1, formula(short(weight))})
 			}
 		}

@@ -149,7 +149,8 @@ func monomial(vars []string, t poly.Term) label {
 	return formula(short(t.Coeff) + "⊙" + powers)
 }
 
-// caption sets a function that was given as a formula, cut short at so many characters. A network has none.
+// caption sets a function that was given as a formula, cut short at so many characters.
+// A network has no caption, and nor has a formula whose numbers are too long to read.
 func caption(c *poly.Circuit, maxRunes int) label {
 	if len(c.Layers()) > 0 {
 		return nil
@@ -158,14 +159,27 @@ func caption(c *poly.Circuit, maxRunes int) label {
 	if slices.ContainsFunc(c.Units(), func(u poly.Unit) bool { return u.Op != c.Convention() }) {
 		notation = parser.Classical
 	}
-	l := formula(parser.Summary(c, notation, maxRunes))
+	summary := parser.Summary(c, notation, maxRunes)
+	isLong := func(digits string) bool { return len(digits) > 9 }
+	if slices.ContainsFunc(strings.FieldsFunc(summary, func(r rune) bool { return !unicode.IsDigit(r) }), isLong) {
+		return nil
+	}
+	l := formula(summary)
 	if c.Convention() == poly.Min && notation == parser.Unicode {
 		l = append(l, words("  (min-plus)")...)
 	}
 	return l
 }
 
-// short writes a number exactly if that takes few characters, and otherwise to three digits, after a tilde.
+// keyName names function i of several in a legend.
+func keyName(c *poly.Circuit, i int) label {
+	if l := caption(c, 44); l != nil {
+		return l
+	}
+	return words("function %d", i+1)
+}
+
+// short writes a number exactly if that takes few characters, and otherwise to three digits, after a ≈.
 func short(x rat.Rat) string {
 	const maxLength = 7
 	decimal, finite := x.Decimal()
@@ -177,7 +191,7 @@ func short(x rat.Rat) string {
 	case finite && len(decimal) <= maxLength:
 		return decimal
 	}
-	return "~" + powerOfTen(new(big.Float).SetPrec(64).SetRat(x.Big()).Text('g', 3))
+	return "≈" + powerOfTen(new(big.Float).SetPrec(64).SetRat(x.Big()).Text('g', 3))
 }
 
 // powerOfTen rewrites 1.5e+09 as 1.5×10^9.

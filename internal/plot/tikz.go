@@ -95,7 +95,7 @@ func (t tikz) path(p path) {
 		fmt.Fprintf(t, "\\path[%s]", p.tikz())
 		for _, part := range parts {
 			fmt.Fprint(t, "\n  ", strings.Join(mapped(part, t.point), " -- "))
-			if p.fill != 0 {
+			if p.isClosed() {
 				fmt.Fprint(t, " -- cycle")
 			}
 		}
@@ -152,15 +152,15 @@ func (l label) tex() (string, bool) {
 }
 
 func texSpelling(char rune) (string, bool) {
-	if i := slices.Index([]rune(`⊕⊙⊘⊗−×~<>|\{}…`), char); i >= 0 {
+	if i := slices.Index([]rune(`⊕⊙⊘⊗−×≈<>|\{}…`), char); i >= 0 {
 		return "$" + [...]string{
-			`\oplus`, `\odot`, `\oslash`, `\otimes`, "-", `\times`, `\sim`, "<", ">", "|", `\backslash`, `\{`, `\}`, `\ldots`,
+			`\oplus`, `\odot`, `\oslash`, `\otimes`, "-", `\times`, `\approx`, "<", ">", "|", `\backslash`, `\{`, `\}`, `\ldots`,
 		}[i] + "$", true
 	}
 	switch {
 	case strings.ContainsRune("#%&_", char):
 		return `\` + string(char), true
-	case strings.ContainsRune("$^\"", char):
+	case strings.ContainsRune("$^~\"", char):
 		return fmt.Sprintf(`\texttt{\char%d}`, char), true
 	case strings.ContainsRune("-`'", char): // these would form ligatures
 		return "{" + string(char) + "}", true

@@ -71,7 +71,7 @@ func (f *Figure) Write(w io.Writer, format Format, dpi int) error {
 	width, height := vg.Length(page.size().x), vg.Length(page.size().y)
 	switch format {
 	case SVG:
-		p.CanvasWriterTo = vgsvg.New(width, height)
+		p.CanvasWriterTo = svgCanvas{vgsvg.New(width, height)}
 	case PNG:
 		p.CanvasWriterTo = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))}
 	case PDF:
@@ -101,6 +101,21 @@ func (f *Figure) Write(w io.Writer, format Format, dpi int) error {
 	}
 	_, err := p.WriteTo(w)
 	return err
+}
+
+// An svgCanvas mends two things in gonum's SVG: it names no font to fall back on, and it calls a PNG a JPEG.
+type svgCanvas struct{ *vgsvg.Canvas }
+
+func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
+	var svg strings.Builder
+	if _, err := c.Canvas.WriteTo(&svg); err != nil {
+		return 0, err
+	}
+	n, err := strings.NewReplacer( // each begins with a quotation mark, which text cannot hold
+		`"font-family:Liberation Serif;font-variant:none;font-weight:normal;`, `"font-family:Liberation Serif,Times New Roman,Times,serif;`,
+		`"data:image/jpg;`, `"data:image/png;`,
+	).WriteString(w, svg.String())
+	return int64(n), err
 }
 
 // A painter puts marks on one of gonum's canvases.
@@ -157,7 +172,7 @@ func (p painter) path(m path) {
 			for _, v := range part[1:] {
 				shape.Line(p.point(v))
 			}
-			if m.fill != 0 {
+			if m.isClosed() {
 				shape.Close()
 			}
 		}
@@ -188,7 +203,7 @@ func (m dots) polygon(centre vec) path {
 // text is set as text in an SVG, where it can be searched and edited. The others get outlines:
 // gonum's PDF fonts have no minus sign or Greek.
 func (p painter) text(t text) {
-	if _, ok := p.CanvasWriterTo.(*vgsvg.Canvas); !ok {
+	if _, ok := p.CanvasWriterTo.(svgCanvas); !ok {
 		p.path(t.outline())
 		return
 	}

@@ -16,6 +16,17 @@ func Zonotope(ctx context.Context, z *polytope.Zonotope, opts Options) (*Figure,
 	return drawZonotope(ctx, z, poly.IndexedVars("x", z.AmbientDim()), nil, opts)
 }
 
+// forwards returns the same zonotope with each generator's first nonzero coordinate positive.
+func forwards(z *polytope.Zonotope) (*polytope.Zonotope, error) {
+	origin, generators := z.Origin(), slices.Clone(z.Generators())
+	for i, g := range generators {
+		if linalg.Compare(g, linalg.Neg(g)) < 0 {
+			origin, generators[i] = linalg.AddScaled(origin, rat.Int(1), g), linalg.Neg(g)
+		}
+	}
+	return polytope.NewZonotope(origin, generators)
+}
+
 // maxColouredGenerators is the most generators whose edges are coloured to match.
 const maxColouredGenerators = 2 * len(palette)
 
