@@ -42,7 +42,7 @@ func (t *tiling) nameClasses(c *poly.Circuit, opts Options) (keys []key) {
 			if len(opts.Classes) == len(c.Outputs()) {
 				name = opts.Classes[i]
 			}
-			names, labels = append(names, name), append(labels, append(words("class "), plain(name, maxNameRunes)...))
+			names, labels = append(names, name), append(labels, plain("class "+name, maxNameRunes))
 		}
 		labels = append(labels, words("tie"))
 	}

@@ -112,7 +112,7 @@ func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
 		return 0, err
 	}
 	n, err := strings.NewReplacer( // each begins with a quotation mark, which text cannot hold
-		`"font-family:Liberation Serif;font-variant:none;font-weight:normal;`, `"font-family:Liberation Serif,Times New Roman,Times,serif;`,
+		`"font-family:Liberation Serif;font-variant:normal;font-weight:normal;`, `"font-family:Liberation Serif,Times New Roman,Times,serif;`,
 		`"data:image/jpg;`, `"data:image/png;`,
 	).WriteString(w, svg.String())
 	return int64(n), err
