@@ -30,13 +30,18 @@ type isa struct {
 	vec   func() reg.VecVirtual
 }
 
+var avx2 = isa{"AVX2", 32, YMM}
+
 func main() {
 	ConstraintExpr("!noasm")
-	for _, set := range []isa{{"AVX512", 64, ZMM}, {"AVX2", 32, YMM}} {
+	for _, set := range []isa{{"AVX512", 64, ZMM}, avx2} {
 		set.product()
 		set.measure()
 		set.signs()
+		set.nearSubsets()
 	}
+	cut()
+	eliminate()
 	Generate()
 }
 

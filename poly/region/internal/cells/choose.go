@@ -136,7 +136,7 @@ func (w *walker) margins(winner, first, n int) (t *tests, rows uint64) {
 	}
 	to.Measure(w.ones, w.bounds.gamma, 0, (n+forms.GroupRows-1)/forms.GroupRows)
 	origin := w.level.origin
-	w.chooser.tests = tests{to, 0, slices.Clip(origin[first : first+n]), origin[winner]}
+	w.chooser.tests.reset(to, 0, slices.Clip(origin[first:first+n]), origin[winner])
 	if rows = lowBits(n); winner >= first && winner < first+n {
 		rows &^= 1 << (winner - first)
 	}

@@ -40,7 +40,7 @@ func (v Vertex) Near() (y []float64, radius float64) {
 
 // Point returns v exactly: a point, or a primitive direction.
 func (v Vertex) Point() poly.Point {
-	return v.w.domain.point(v.w.points.exactAt(v.probe).coords(v.w.dim))
+	return v.w.domain.point(v.w.points.exactAt(v.probe))
 }
 
 // LeadersAtVertices calls tied for each vertex of c, by its place in [Cell.Vertices], and each output

@@ -1,15 +1,22 @@
 package cells
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"github.com/tropic/tropic/poly/region/internal/forms"
+)
 
 // A dictionary is a basis of the program: maximise the depth s ≤ 1, over y in [−1, 1]ᵈ, with each wall,
 // scaled to norm 1, at least s. Every variable is at least 0, and is 0 while it names a column.
 // Row 0 is s and column 0 holds the constants. Nothing here is trusted without a check.
 type dictionary struct {
-	width   int
+	kernels forms.Kernels
+	width   int // padded
 	entries []float64
 	rows    []variable
 	columns []variable
+	spare   []float64
 }
 
 // A variable is the excess of a wall over s, or 1 + side·y[index], which is at most 2.
@@ -25,7 +32,7 @@ func (d *dictionary) row(i int) []float64 { return d.entries[i*d.width:][:d.widt
 func (d *dictionary) depth() float64      { return d.entries[0] }
 
 func (d *dictionary) start(inputs int) {
-	d.width = inputs + 2
+	d.width = forms.Padded(inputs + 2)
 	d.entries, d.rows, d.columns = make([]float64, d.width), []variable{ceiling}, []variable{ceiling, ceiling}
 	d.entries[0], d.entries[1] = 1, -1
 	for j := range inputs {
@@ -34,7 +41,7 @@ func (d *dictionary) start(inputs int) {
 }
 
 func (d *dictionary) copyFrom(from *dictionary) {
-	d.width, d.entries = from.width, append(d.entries[:0], from.entries...)
+	d.kernels, d.width, d.entries = from.kernels, from.width, append(d.entries[:0], from.entries...)
 	d.rows, d.columns = append(d.rows[:0], from.rows...), append(d.columns[:0], from.columns...)
 }
 
@@ -76,15 +83,13 @@ func addScaled(sum []float64, weight float64, row []float64) {
 func (d *dictionary) optimise() {
 	const negligible, smallPivot, clearlyEmpty = 1e-14, 1e-11, -1e-9
 	for range 8 * (d.width + len(d.rows)) {
-		leaving, worst := 0, negligible
+		// Each search is for an extreme key, a float's bits with an index in the lowest, which needs no branches.
+		worst := key(negligible, 0)
 		for i := 1; i < len(d.rows); i++ {
-			value := d.entries[i*d.width]
-			if -value > worst {
-				leaving, worst = i, -value
-			} else if value-2 > worst && d.rows[i].side != 0 {
-				leaving, worst = i, value-2
-			}
+			value, side := d.entries[i*d.width], d.rows[i].side
+			worst = max(worst, key(-value, i), key(value-2, i)*int64(side*side))
 		}
+		leaving := int(worst & indexMask)
 		if leaving == 0 || d.depth() < clearlyEmpty {
 			return
 		}
@@ -96,33 +101,33 @@ func (d *dictionary) optimise() {
 			row[0] += 2
 			d.rows[leaving].side *= -1
 		}
-		entering, cost, gain := 0, 1.0, 0.0
-		for c := 1; c < len(row); c++ {
-			if loss := negligible - objective[c]; row[c] > smallPivot && loss*gain < cost*row[c] {
-				entering, cost, gain = c, loss, row[c]
-			}
+		var best int64
+		for c := 1; c < len(d.columns); c++ {
+			best = max(best, key((row[c]-smallPivot)/(math.Abs(objective[c])+negligible), c))
 		}
-		if entering == 0 {
+		if best&indexMask == 0 {
 			return
 		}
-		d.pivot(leaving, entering)
+		d.pivot(leaving, int(best&indexMask))
 	}
 }
 
+const indexMask = 1<<20 - 1
+
+// key orders positive floats by their leading bits, and puts all the others below them.
+func key(x float64, index int) int64 { return int64(math.Float64bits(x))&^indexMask | int64(index) }
+
 func (d *dictionary) pivot(leaving, entering int) {
 	row := d.row(leaving)
+	d.spare = append(d.spare[:0], row...)
 	scale := -1 / row[entering]
-	for c := range row {
-		row[c] *= scale
+	for c := range d.spare {
+		d.spare[c] *= scale
 	}
+	d.spare[entering] = -scale - 1 // so that the kernel also takes out the entry that it reads
+	d.kernels.Eliminate(d.entries, d.spare, entering)
+	copy(row, d.spare)
 	row[entering] = -scale
-	for i := range d.rows {
-		if other := d.row(i); i != leaving {
-			weight := other[entering]
-			other[entering] = 0
-			addScaled(other, weight, row)
-		}
-	}
 	d.rows[leaving], d.columns[entering] = d.columns[entering], d.rows[leaving]
 }
 

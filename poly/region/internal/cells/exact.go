@@ -100,73 +100,12 @@ type test struct{ row, rival int32 }
 
 const noRival = -1
 
-// An exactPoint is a point in homogeneous integers. It remembers the gates' arguments there, which are
-// the same from whichever cell it is seen.
-type exactPoint struct {
-	nodes []big.Int
-	known []bool
-}
-
-func (p *Plan) newExactPoint(y []rat.Rat) *exactPoint {
-	x := &exactPoint{make([]big.Int, p.dim+len(p.gates)), make([]bool, len(p.gates))}
-	var one big.Int
-	for c, coordinate := range y {
-		coordinate.Frac(&x.nodes[c], &one)
-	}
-	return x
-}
-
-func (x *exactPoint) coords(dim int) []rat.Rat { return toRats(x.nodes[:dim]) }
-
 func toRats(ns []big.Int) []rat.Rat {
 	y := make([]rat.Rat, len(ns))
 	for c := range y {
 		y[c] = rat.FromBigInt(&ns[c])
 	}
 	return y
-}
-
-// valueAt returns the value of t at x. The caller must not change it.
-func (p *Plan) valueAt(x *exactPoint, t test) *big.Int {
-	if i := int(p.rowGate[t.row]); p.gates[i].kind == relu {
-		return p.gateAt(x, i)
-	}
-	value := p.rowAt(new(big.Int), x, int(t.row))
-	if t.rival != noRival {
-		value.Sub(value, p.rowAt(new(big.Int), x, int(t.rival)))
-	}
-	return value
-}
-
-// gateAt returns the greatest argument of gate i at x.
-func (p *Plan) gateAt(x *exactPoint, i int) *big.Int {
-	best := &x.nodes[p.dim+i]
-	if !x.known[i] {
-		x.known[i] = true
-		g := &p.gates[i]
-		p.rowAt(best, x, g.row)
-		var other big.Int
-		for k := 1; k < len(g.args); k++ {
-			if p.rowAt(&other, x, g.row+k).Cmp(best) > 0 {
-				best.Set(&other)
-			}
-		}
-	}
-	return best
-}
-
-func (p *Plan) rowAt(sum *big.Int, x *exactPoint, row int) *big.Int {
-	var product big.Int
-	sum.SetInt64(0)
-	weights := p.exact().rows[row]
-	for j := range weights {
-		value := &x.nodes[weights[j].node]
-		if i := weights[j].node - p.dim; i >= 0 && p.gateAt(x, i).Sign() < 0 && p.gates[i].kind == relu {
-			continue
-		}
-		sum.Add(sum, product.Mul(value, &weights[j].value))
-	}
-	return sum
 }
 
 // A backward pass finds the exact form of a row on a cell, visiting only the active gates that it depends on.

@@ -19,15 +19,19 @@ type solver struct {
 
 // refine solves p again from its walls, and reports whether that made its radius smaller.
 //
-// With its largest coordinate fixed at ±1, the vertex solves a square system. For an approximate inverse R of
+// With a largest coordinate fixed at ±1, the vertex solves a square system. For an approximate inverse R of
 // the exact matrix A, and any y with exact residual ρ, the solution is within ‖ |R||ρ| ‖ / (1 − ‖I − RA‖) of y.
 // Each row of A is within its wall's slack of the floats, roundings included.
 func (s *vertexShape) refine(p *forms.Probe) bool {
 	pt, sv, n := s.point(p.Point), &s.solver, s.w.dim-1
-	if pt[len(pt)-1] < 0 || pt.radius() == 0 {
+	grain := &s.points[p.Point-1]
+	if *grain < 0 || pt.radius() == 0 {
 		return false // rounded from the exact vertex
 	}
-	fixed := largest(pt.coords())
+	fixed := 0
+	if !s.w.domain.boxed {
+		fixed = largest(pt.coords())
+	}
 	sv.y = append(sv.y[:0], pt.coords()...)
 	for c := range sv.y {
 		sv.y[c] /= math.Abs(pt.coords()[fixed])
@@ -71,12 +75,12 @@ func (s *vertexShape) refine(p *forms.Probe) bool {
 		}
 		defect, radius = max(defect, rowDefect), max(radius, rowRadius)
 	}
-	radius *= 1.25 * s.w.bounds.solve // 1/(1 − defect), and a margin
+	radius *= 1.25 * math.Sqrt(float64(n)) * s.w.bounds.solve // 1/(1 − defect) with a margin, and into the 2-norm
 	if defect < 0.125 && radius < pt.radius() && math.Abs(sv.y[largest(sv.y)]) <= 1.125 {
 		pt[0] = radius
 		copy(pt.coords(), sv.y)
 		if s.w.integral {
-			pt[len(pt)-1] = max(pt[len(pt)-1], 1/height)
+			*grain = max(*grain, 1/height)
 		}
 		return true
 	}
@@ -135,53 +139,54 @@ func (sv *solver) invert(n, fixed int) bool {
 }
 
 // exactAt returns p in integers, solving it from its walls the first time.
-func (s *vertexShape) exactAt(p *forms.Probe) *exactPoint {
-	pt := s.point(p.Point)
-	if pt[len(pt)-1] < 0 {
+func (s *vertexShape) exactAt(p *forms.Probe) []rat.Rat {
+	if s.points[p.Point-1] < 0 {
 		return s.exact[int(p.Point)/s.stride]
 	}
 	var walls [][]rat.Rat
 	for wall := range s.wallsAt(2, p, 0).all {
 		walls = append(walls, s.w.exactWall(wall))
 	}
-	y := linalg.Kernel(walls, s.w.dim)[0]
+	y, near := linalg.Kernel(walls, s.w.dim)[0], s.point(p.Point).coords()
 	// The radius is far below the largest coordinate, whose sign is therefore right.
-	if c := largest(pt.coords()); (y[c].Sign() < 0) != (pt.coords()[c] < 0) {
-		for c := range y {
-			y[c] = y[c].Neg()
-		}
+	if c := largest(near); (y[c].Sign() < 0) != (near[c] < 0) {
+		y = linalg.Neg(y)
 	}
 	return s.setExact(p.Point, y)
 }
 
-func (s *vertexShape) interpolateExactly(at int32, p, q *forms.Probe, wl *wall) {
-	from, end := s.exactAt(p), s.exactAt(q)
-	a, b := s.w.valueAt(from, wl.test), s.w.valueAt(end, wl.test)
-	y := make([]big.Int, s.w.dim)
-	for c := range y {
-		y[c].Sub(y[c].Mul(a, &end.nodes[c]), new(big.Int).Mul(b, &from.nodes[c]))
-	}
-	s.setExact(at, toRats(y))
+func (s *vertexShape) interpolateExactly(at int32, p, q *forms.Probe, wall int) {
+	from, end, form := s.exactAt(p), s.exactAt(q), s.w.exactWall(wall)
+	y := linalg.AddScaled(make([]rat.Rat, len(form)), rat.Dot(form, from), end)
+	s.setExact(at, linalg.AddScaled(y, rat.Dot(form, end).Neg(), from))
 }
 
-// setExact records the exact coordinates of a point, and rounds them into its floats.
-func (s *vertexShape) setExact(at int32, y []rat.Rat) *exactPoint {
+// setExact records the integer coordinates of a point, and rounds them into its floats.
+func (s *vertexShape) setExact(at int32, y []rat.Rat) []rat.Rat {
 	linalg.MakePrimitive(y)
-	x, pt := s.w.newExactPoint(y), s.point(at)
-	shift := 0
-	for c := range y {
-		shift = max(shift, x.nodes[c].BitLen())
+	pt, size := s.point(at), y[0]
+	for _, x := range y {
+		size = rat.Max(size, x.Abs())
 	}
-	var scaled big.Float
-	for c := range y {
-		scaled.SetPrec(53).SetInt(&x.nodes[c])
-		pt.coords()[c], _ = scaled.SetMantExp(&scaled, -shift).Float64()
+	clear(s.points[at:][:s.stride-1])
+	for c, x := range y {
+		pt.coords()[c] = ratio(x, size)
 	}
-	pt[0] = roundoff
+	pt[0] = 4 * roundoff * math.Sqrt(float64(len(y)))
 	// The sign marks the point as exact even if the grain underflows, when no tolerance is below it.
-	pt[len(pt)-1] = -max(math.Ldexp(1, -shift), math.SmallestNonzeroFloat64)
+	s.points[at-1] = -max(ratio(rat.Int(1), size)/2, math.SmallestNonzeroFloat64)
 	index := int(at) / s.stride
 	s.exact = slices.Grow(s.exact, max(0, index+1-len(s.exact)))[:max(len(s.exact), index+1)]
-	s.exact[index] = x
-	return x
+	s.exact[index] = y
+	return y
+}
+
+// ratio divides integers of any size, with at most three roundings and no common factor to find.
+func ratio(num, den rat.Rat) float64 {
+	if n, d := near(num), near(den); !math.IsInf(d, 0) {
+		return n / d
+	}
+	var n, d big.Float
+	quotient, _ := n.Quo(n.SetRat(num.Big()), d.SetRat(den.Big())).Float64()
+	return quotient
 }

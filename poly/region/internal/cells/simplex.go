@@ -40,6 +40,7 @@ func newSimplexShape(w *walker) *simplexShape {
 	s := &simplexShape{w: w, sum: make([]float64, w.dim)}
 	root := s.slot(0)
 	root.start(w.dim - 1)
+	root.kernels = w.kernels
 	root.walls, root.inside, root.centre[0] = w.domainWalls, true, 1
 	return s
 }

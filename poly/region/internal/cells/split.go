@@ -1,7 +1,6 @@
 package cells
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -84,68 +83,14 @@ func (s *vertexShape) section(c cell, t *tests, bit int, rest uint64) vertexCell
 		}
 	}
 	old := len(s.on)
-	if parent.walls < 64 {
-		s.cutEdges(probes, wl, 1<<parent.walls)
+	if s.ends = s.ends[:0]; parent.walls < 63 {
+		s.findEdges(probes, 1<<parent.walls)
 	} else {
-		s.cutEdgesOfDeepCell(probes, wl, parent.walls)
+		s.findEdgesOfDeepCell(probes, parent.walls)
 	}
+	s.cutEdges(s.on[old:], parent.walls)
 	s.sign(s.on[old:], t, rest)
 	return vertexCell{lines: parent.lines, walls: parent.walls + 1}
-}
-
-// cutEdges adds a vertex on each edge from above to below. Two vertices span an edge if they share dim−2
-// independent walls. Walls are independent if either vertex is simple, or if there are only two; otherwise
-// the pair is an edge exactly when no third vertex lies on all the shared walls.
-func (s *vertexShape) cutEdges(probes []forms.Probe, wl *wall, wallBit uint64) {
-	shared := s.w.dim - 2
-	for i := range s.above {
-		p := &s.above[i]
-		easy := shared <= 2 || bits.OnesCount64(p.Tag) == shared+1
-		for j := range s.below {
-			q := &s.below[j]
-			common := p.Tag & q.Tag
-			if bits.OnesCount64(common) >= shared && (easy || bits.OnesCount64(q.Tag) == shared+1 || containing(probes, common) == 2) {
-				s.on = append(s.on, forms.Probe{Tag: common | wallBit, Point: s.between(p, q, wl)})
-			}
-		}
-	}
-}
-
-func containing(probes []forms.Probe, walls uint64) (n int) {
-	for i := range probes {
-		if walls&^probes[i].Tag == 0 {
-			n++
-		}
-	}
-	return n
-}
-
-// cutEdgesOfDeepCell is cutEdges for cells with more than a word of walls.
-func (s *vertexShape) cutEdgesOfDeepCell(probes []forms.Probe, wl *wall, index int) {
-	shared := s.w.dim - 2
-	for i := range s.above {
-		for j := range s.below {
-			p, q := &s.above[i], &s.below[j]
-			common, other := s.wallsAt(0, p, index+1), s.wallsAt(1, q, index+1)
-			easy := shared <= 2 || min(common.count(), other.count()) == shared+1
-			if common.intersect(other); common.count() < shared {
-				continue
-			}
-			through := 0
-			for k := 0; k < len(probes) && !easy; k++ {
-				other = s.wallsAt(1, &probes[k], index+1)
-				if other.intersect(common); slices.Equal(other, common) {
-					through++
-				}
-			}
-			if easy || through == 2 {
-				common.add(index)
-				vertex := s.newProbe(0, common)
-				vertex.Point = s.between(p, q, wl)
-				s.on = append(s.on, vertex)
-			}
-		}
-	}
 }
 
 // cutLine is the section by a wall that crosses a line. Every other vertex slides along the line onto the
@@ -170,9 +115,11 @@ func (s *vertexShape) cutLine(parent vertexCell, wl *wall, bit int) {
 		p := &probes[i]
 		at := p.Point
 		if p.Pos>>bit&1 != 0 {
-			at = s.between(p, &down, wl)
+			at = s.newPoints(1)
+			s.between(at, p, &down, parent.walls)
 		} else if p.Neg>>bit&1 != 0 {
-			at = s.between(&up, p, wl)
+			at = s.newPoints(1)
+			s.between(at, &up, p, parent.walls)
 		}
 		on := s.wallsAt(0, p, parent.walls+1)
 		on.remove(axis)
@@ -180,61 +127,4 @@ func (s *vertexShape) cutLine(parent vertexCell, wl *wall, bit int) {
 		s.on = append(s.on, s.newProbe(at, on))
 	}
 	s.above, s.below = append(s.above[:0], up), append(s.below[:0], down)
-}
-
-// between returns a new point where the wall meets the segment from p, above it, to q, below it.
-func (s *vertexShape) between(p, q *forms.Probe, wl *wall) int32 {
-	at := s.newPoint()
-	to := s.point(at)
-	if s.interpolate(to, s.point(p.Point), s.point(q.Point), wl) {
-		return at
-	}
-	s.refine(p)
-	s.refine(q)
-	if !s.interpolate(to, s.point(p.Point), s.point(q.Point), wl) {
-		s.interpolateExactly(at, p, q, wl)
-	}
-	return at
-}
-
-// interpolate sets to, and reports whether its radius is small enough.
-//
-// Let the wall have the exact values A > 0 > B at the exact ends P and Q, and the computed values a and b,
-// each within τ. The exact point is W = P + T(Q − P) with T = A/(A − B). For t = a/(a − b),
-// T − t = ((1 − T)(A − a) + T(B − b))/(a − b), so |T − t| ≤ τ/(a − b) = δ. Then
-//
-//	‖W − (p + t(q − p))‖ ≤ (1 − T)·rₚ + T·r_q + δ‖q − p‖ ≤ rₚ + t(r_q − rₚ) + δ(|r_q − rₚ| + ‖q − p‖).
-//
-// The roundings in t and in each coordinate add under 16u, for points of norm at most 5/4.
-func (s *vertexShape) interpolate(to, p, q point, wl *wall) bool {
-	form := wl.form
-	from, end, y := p[1:][:len(form)], q[1:][:len(form)], to[1:][:len(form)]
-	var a, b float64
-	for c, x := range form {
-		a, b = a+x*from[c], b+x*end[c]
-	}
-	inverse := 1 / (a - b)
-	t := a * inverse
-	// Non-negative floats are ordered like their bits, and integer maxima need no branches.
-	const magnitude = 1<<63 - 1
-	var length, norm uint64
-	for c := range y {
-		step := end[c] - from[c]
-		y[c] = from[c] + t*step
-		length, norm = max(length, math.Float64bits(step)&magnitude), max(norm, math.Float64bits(y[c])&magnitude)
-	}
-	const margin = 1 + 0x1p-20 // for the roundings in the radius itself
-	gap := q[0] - p[0]
-	delta := forms.Tolerance(wl.slack, wl.norm, (p[0]+q[0]+math.Abs(gap))/2) * inverse
-	radius := (p[0] + t*gap + delta*(math.Abs(gap)+math.Float64frombits(length)) + 16*roundoff) * margin
-	if norm < math.Float64bits(0.5) {
-		_, exponent := math.Frexp(math.Float64frombits(norm))
-		scale := math.Ldexp(1, -exponent)
-		for c := range y {
-			y[c] *= scale
-		}
-		radius *= scale
-	}
-	to[0] = radius * s.w.bounds.interpolate
-	return a > 0 && b < 0 && norm != 0 && to[0] <= maxRadius
 }

@@ -6,22 +6,28 @@ import (
 	"slices"
 
 	"github.com/tropic/tropic/poly/region/internal/forms"
+	"github.com/tropic/tropic/rat"
 )
 
 // A vertexShape keeps a cell as the generators of its cone in homogeneous coordinates, so rays are ordinary
 // vertices. A line counts as two opposite vertices, which come first. Each vertex is a probe whose Tag and More
 // hold the walls that it lies on; they always include dim−1 independent ones.
 type vertexShape struct {
-	w      *walker
-	stride int
-	cells  []vertexCell
-	probes []forms.Probe
-	points []float64
-	more   []uint64      // for walls past the first 64: a count of words, then the words
-	exact  []*exactPoint // by point
+	w        *walker
+	stride   int
+	rounding float64 // a bound on the 2-norm of an interpolation's roundings
+	cells    []vertexCell
+	probes   []forms.Probe
+	points   []float64
+	more     []uint64    // for walls past the first 64: a count of words, then the words
+	exact    [][]rat.Rat // by point
 
 	// Scratch for a split.
 	above, below, on []forms.Probe
+	edges            []forms.Edge
+	ends             [][2]int32 // of each edge, in above and below
+	tags, masks      []uint64
+	others           [forms.WordRows]uint64
 	sets             [3]bitset
 	solver           solver
 }
@@ -35,23 +41,24 @@ type vertexCell struct {
 // A stackTop is the length of each of a shape's stacks.
 type stackTop struct{ cells, probes, points, more int }
 
-// A point is a radius r, then coordinates y with 1/2 ≤ ‖y‖∞ ≤ 5/4, then a grain (see [vertexShape.grain]).
-// Some positive multiple of the exact vertex is within r of y in the ∞-norm, and r ≤ maxRadius.
+// A point is a radius r, then coordinates y with 1/2 ≤ ‖y‖∞ ≤ 5/4. Some positive multiple of the exact vertex
+// is within r of y in the 2-norm, and r ≤ maxRadius. In a box, y₀ is 1 for both.
+// In the stack a point comes after its grain (see [vertexShape.grain]), and is padded with zeros.
 type point []float64
 
 const maxRadius = 0x1p-16
 
 func (p point) radius() float64   { return p[0] }
-func (p point) coords() []float64 { return p[1 : len(p)-1] }
+func (p point) coords() []float64 { return p[1:] }
 
 // maxBoxDim is the largest dimension in which a box is kept as its vertices.
 const maxBoxDim = 16
 
 func newVertexShape(w *walker) *vertexShape {
-	s := &vertexShape{w: w, stride: w.dim + 2, more: []uint64{0}}
+	s := &vertexShape{w: w, stride: 2 + forms.Padded(w.dim), rounding: 8 * roundoff * math.Sqrt(float64(w.dim)), more: []uint64{0}}
 	on, d := newBitset(w.domainWalls+1), w.dim-1
 	add := func(y []float64) {
-		at := s.newPoint()
+		at := s.newPoints(1)
 		copy(s.point(at).coords(), y)
 		s.probes = append(s.probes, s.newProbe(at, on))
 	}
@@ -91,18 +98,17 @@ func (s *vertexShape) top() stackTop {
 
 func (s *vertexShape) root() cell           { return 0 }
 func (s *vertexShape) wallCount(c cell) int { return s.cells[c].walls }
-func (s *vertexShape) point(at int32) point { return s.points[at:][:s.stride] }
+func (s *vertexShape) point(at int32) point { return s.points[at:][:1+s.w.dim] }
 
 func (s *vertexShape) probesOf(c cell) []forms.Probe {
 	return s.probes[s.cells[c].first:s.cells[c].end]
 }
 
-// newPoint returns a point whose grain is unknown.
-func (s *vertexShape) newPoint() int32 {
+// newPoints returns the first of n new points. Whatever sets one must also set its grain.
+func (s *vertexShape) newPoints(n int) int32 {
 	at := len(s.points)
-	s.points = slices.Grow(s.points, s.stride)[:at+s.stride]
-	s.points[len(s.points)-1] = 0
-	return int32(at)
+	s.points = slices.Grow(s.points, n*s.stride)[:at+n*s.stride]
+	return int32(at + 1)
 }
 
 func (s *vertexShape) newProbe(at int32, on bitset) forms.Probe {
@@ -244,7 +250,7 @@ func (s *vertexShape) provesZero(p *forms.Probe, slack, norm float64) bool {
 // vector of minors of dim−1 of its walls, whose entries are at most the product of their lengths (Hadamard),
 // and its largest coordinate is above 1/4. The stored grain is 0 if unknown, and negated once p is known exactly.
 func (s *vertexShape) grain(p *forms.Probe) float64 {
-	stored := &s.points[int(p.Point)+s.stride-1]
+	stored := &s.points[p.Point-1]
 	if *stored == 0 {
 		height := 4.0
 		for wall := range s.wallsAt(2, p, 0).all {
@@ -258,8 +264,7 @@ func (s *vertexShape) grain(p *forms.Probe) float64 {
 // resolve settles doubtful signs at p: first by solving the vertex again from its walls, and then in integers.
 func (s *vertexShape) resolve(p *forms.Probe, t *tests, unsure uint64, slack, norm float64) {
 	if s.refine(p) {
-		again := []forms.Probe{{Point: p.Point}}
-		pos, neg, _ := t.table.Signs(t.word, unsure, s.w.dim, s.points, again)
+		pos, neg, _ := t.table.Signs(t.word, unsure, s.w.dim, s.points, []forms.Probe{{Point: p.Point}})
 		p.Pos, p.Neg, unsure = p.Pos|pos, p.Neg|neg, unsure&^(pos|neg)
 		if unsure == 0 || s.provesZero(p, slack, norm) {
 			return
@@ -267,7 +272,7 @@ func (s *vertexShape) resolve(p *forms.Probe, t *tests, unsure uint64, slack, no
 	}
 	x := s.exactAt(p)
 	for ; unsure != 0; unsure &= unsure - 1 {
-		switch s.w.valueAt(x, t.test(bits.TrailingZeros64(unsure))).Sign() {
+		switch rat.Dot(s.w.exactRow(t, bits.TrailingZeros64(unsure)), x).Sign() {
 		case 1:
 			p.Pos |= unsure & -unsure
 		case -1:

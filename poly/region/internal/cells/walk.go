@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/tropic/tropic/internal/simd"
 	"github.com/tropic/tropic/poly/region/internal/forms"
 )
 
@@ -48,6 +49,7 @@ type walker struct {
 	*Plan
 	*run
 	visitor Visitor
+	kernels forms.Kernels
 	shape   shape
 	points  *vertexShape // the shape, if it is of that kind
 
@@ -72,6 +74,7 @@ type walker struct {
 
 func newWalker(p *Plan, r *run, v Visitor) *walker {
 	w := &walker{Plan: p, run: r, visitor: v, ones: slices.Repeat([]float64{1}, p.dim), needCells: r.job.Needs&(Facets|Vertices|Interior) != 0}
+	w.kernels = forms.Kernels(simd.Active())
 	cols := p.dim
 	if w.addDomainWalls(); p.usesSimplex(r.job.Needs) {
 		w.shape = newSimplexShape(w)
@@ -113,7 +116,7 @@ func (w *walker) walk(i int, c cell) {
 			if lv != w.top {
 				t = &w.tests[len(w.top.steps)+i]
 			}
-			*t = tests{lv.table, s.word, lv.origin[s.word*forms.WordRows:], noRival}
+			t.reset(lv.table, s.word, lv.origin[s.word*forms.WordRows:], noRival)
 			w.shape.look(c, t, s.relus)
 			w.cut(i, c, t, s.relus)
 			return

@@ -13,6 +13,32 @@ type tests struct {
 	word   int
 	origin []int32 // the plan's row for each bit
 	winner int32   // in a choice, the row from which those are subtracted; otherwise noRival
+	known  uint64  // the bits whose integer forms are in exact
+	exact  *[forms.WordRows][]rat.Rat
+}
+
+func (t *tests) reset(table *forms.Table, word int, origin []int32, winner int32) {
+	t.table, t.word, t.origin, t.winner, t.known = table, word, origin, winner, 0
+}
+
+// exactRow returns the integer form of one of the tests. It holds for the whole subtree that they decide.
+func (w *walker) exactRow(t *tests, bit int) []rat.Rat {
+	if t.exact == nil {
+		t.exact = new([forms.WordRows][]rat.Rat)
+	}
+	if t.known>>bit&1 == 0 {
+		form := make([]float64, w.dim)
+		t.table.Row(form, t.row(bit))
+		t.exact[bit], t.known = w.exactForm(form, t.table.Slacks()[t.row(bit)], t.test(bit)), t.known|1<<bit
+	}
+	return t.exact[bit]
+}
+
+func (w *walker) exactForm(near []float64, slack float64, t test) []rat.Rat {
+	if form, ok := rounded(near, slack, w.integral); ok {
+		return form
+	}
+	return w.backward.form(w.Plan, w.pattern(), t)
 }
 
 func (t *tests) row(bit int) int { return t.word*forms.WordRows + bit }
@@ -45,7 +71,8 @@ func (w *walker) addDomainWalls() {
 		form[0] = constant
 		form[axis] += slope
 		norm := constant + math.Abs(slope)
-		w.walls = append(w.walls, wall{form: form, slack: w.bounds.gamma * norm, norm: norm, length: math.Sqrt(norm), side: 1})
+		exact, _ := rounded(form, 0, true)
+		w.walls = append(w.walls, wall{form: form, slack: w.bounds.gamma * norm, norm: norm, length: math.Sqrt(norm), side: 1, exact: exact})
 	}
 	for axis := range w.dim {
 		switch {
@@ -62,7 +89,7 @@ func (w *walker) addDomainWalls() {
 // setWall makes a test wall number i, which splits the cell parent.
 func (w *walker) setWall(i int, parent cell, t *tests, bit int) *wall {
 	if i == len(w.walls) {
-		w.walls = append(w.walls, wall{form: make([]float64, w.dim)})
+		w.walls = append(w.walls, wall{form: make([]float64, w.dim, forms.Padded(w.dim))})
 	}
 	wl, row := &w.walls[i], t.row(bit)
 	t.table.Row(wl.form, row)
@@ -89,10 +116,7 @@ func dot(a, b []float64) (sum float64) {
 func (w *walker) exactWall(i int) []rat.Rat {
 	wl := &w.walls[i]
 	if wl.exact == nil {
-		var ok bool
-		if wl.exact, ok = rounded(wl.form, wl.slack, w.integral || i < w.domainWalls); !ok {
-			wl.exact = w.backward.form(w.Plan, w.pattern(), wl.test)
-		}
+		wl.exact = w.exactForm(wl.form, wl.slack, wl.test)
 	}
 	return wl.exact
 }

@@ -14,6 +14,9 @@ func measureAVX512(slacks []float64, stride int, scales []float64, gamma float64
 func signsAVX512(slacks *float64, stride int, cols int, rows uint64, points *float64, probes *uint64, n int) (pos uint64, neg uint64, certain uint64)
 
 //go:noescape
+func nearSubsetsAVX512(sets []uint64, others *uint64, n int, masks *uint64)
+
+//go:noescape
 func productAVX2(slacks *float64, column *float64, stride int, cols int, first int, end int, groups *float64, tiles *uint64, weights *float64, active *uint64)
 
 //go:noescape
@@ -21,3 +24,12 @@ func measureAVX2(slacks []float64, stride int, scales []float64, gamma float64, 
 
 //go:noescape
 func signsAVX2(slacks *float64, stride int, cols int, rows uint64, points *float64, probes *uint64, n int) (pos uint64, neg uint64, certain uint64)
+
+//go:noescape
+func nearSubsetsAVX2(sets []uint64, others *uint64, n int, masks *uint64)
+
+//go:noescape
+func cutAVX2(form *float64, bytes int, points *float64, edges *int32, n int, out *float64, stride int)
+
+//go:noescape
+func eliminateAVX2(matrix []float64, pivot []float64, column int)

@@ -1075,6 +1075,39 @@ probe:
 	VZEROUPPER
 	RET
 
+// func nearSubsetsAVX512(sets []uint64, others *uint64, n int, masks *uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·nearSubsetsAVX512(SB), NOSPLIT, $0-48
+	MOVQ         sets_base+0(FP), AX
+	MOVQ         sets_len+8(FP), CX
+	MOVQ         others+24(FP), DX
+	MOVQ         n+32(FP), BX
+	MOVQ         masks+40(FP), SI
+	VXORPD       Z0, Z0, Z0
+	MOVQ         $-1, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+
+others:
+	VMOVUPD (DX), Z1
+	XORQ    DI, DI
+
+set:
+	VBROADCASTSD (AX)(DI*8), Z2
+	VANDNPD      Z2, Z1, Z2
+	VPADDQ       Z0, Z2, Z3
+	VPTESTNMQ    Z2, Z3, K1
+	KMOVB        K1, (SI)(DI*8)
+	INCQ         DI
+	CMPQ         DI, CX
+	JL           set
+	ADDQ         $0x40, DX
+	INCQ         SI
+	SUBQ         $0x08, BX
+	JG           others
+	VZEROUPPER
+	RET
+
 // func productAVX2(slacks *float64, column *float64, stride int, cols int, first int, end int, groups *float64, tiles *uint64, weights *float64, active *uint64)
 // Requires: AVX, AVX2, BMI, BMI2, FMA3, POPCNT
 TEXT ·productAVX2(SB), NOSPLIT, $0-80
@@ -2664,5 +2697,144 @@ probe:
 	MOVQ BX, pos+56(FP)
 	MOVQ SI, neg+64(FP)
 	MOVQ DI, certain+72(FP)
+	VZEROUPPER
+	RET
+
+// func nearSubsetsAVX2(sets []uint64, others *uint64, n int, masks *uint64)
+// Requires: AVX, AVX2
+TEXT ·nearSubsetsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         sets_base+0(FP), AX
+	MOVQ         sets_len+8(FP), CX
+	MOVQ         others+24(FP), DX
+	MOVQ         n+32(FP), BX
+	MOVQ         masks+40(FP), SI
+	VXORPD       Y0, Y0, Y0
+	MOVQ         $-1, DI
+	VMOVQ        DI, X1
+	VBROADCASTSD X1, Y1
+
+others:
+	VMOVUPD (DX), Y2
+	VMOVUPD 32(DX), Y3
+	XORQ    DI, DI
+
+set:
+	VBROADCASTSD (AX)(DI*8), Y4
+	VANDNPD      Y4, Y2, Y5
+	VPADDQ       Y1, Y5, Y6
+	VPAND        Y5, Y6, Y5
+	VPCMPEQQ     Y0, Y5, Y5
+	VMOVMSKPD    Y5, R8
+	VANDNPD      Y4, Y3, Y4
+	VPADDQ       Y1, Y4, Y5
+	VPAND        Y4, Y5, Y4
+	VPCMPEQQ     Y0, Y4, Y4
+	VMOVMSKPD    Y4, R9
+	SHLL         $0x04, R9
+	ORL          R9, R8
+	MOVB         R8, (SI)(DI*8)
+	INCQ         DI
+	CMPQ         DI, CX
+	JL           set
+	ADDQ         $0x40, DX
+	INCQ         SI
+	SUBQ         $0x08, BX
+	JG           others
+	VZEROUPPER
+	RET
+
+// func cutAVX2(form *float64, bytes int, points *float64, edges *int32, n int, out *float64, stride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cutAVX2(SB), NOSPLIT, $0-56
+	MOVQ         form+0(FP), AX
+	MOVQ         bytes+8(FP), CX
+	MOVQ         points+16(FP), DX
+	MOVQ         edges+24(FP), BX
+	MOVQ         n+32(FP), SI
+	MOVQ         out+40(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+
+edge:
+	MOVLQSX (BX), R8
+	LEAQ    8(DX)(R8*8), R8
+	MOVLQSX 4(BX), R9
+	LEAQ    8(DX)(R9*8), R9
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	XORQ    R10, R10
+
+sums:
+	VMOVUPD      (R8)(R10*1), Y5
+	VSUBPD       (R9)(R10*1), Y5, Y6
+	VFMADD231PD  (AX)(R10*1), Y5, Y1
+	VFMADD231PD  (AX)(R10*1), Y6, Y2
+	VFMADD231PD  Y6, Y6, Y3
+	ADDQ         $0x20, R10
+	CMPQ         R10, CX
+	JB           sums
+	VHADDPD      Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VMOVUPD      X1, 8(BX)
+	VHADDPD      Y3, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X3
+	VMOVUPD      X3, 24(BX)
+	VUNPCKHPD    X1, X1, X2
+	VDIVSD       X2, X1, X2
+	VBROADCASTSD X2, Y1
+	XORQ         R10, R10
+
+point:
+	VMOVUPD      (R8)(R10*1), Y5
+	VSUBPD       (R9)(R10*1), Y5, Y6
+	VFNMADD231PD Y1, Y6, Y5
+	VMOVUPD      Y5, (DI)(R10*1)
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y4, Y4
+	ADDQ         $0x20, R10
+	CMPQ         R10, CX
+	JB           point
+	VEXTRACTF128 $0x01, Y4, X2
+	VMAXPD       X2, X4, X4
+	VUNPCKHPD    X4, X4, X2
+	VMAXSD       X2, X4, X2
+	VMOVSD       X2, 32(BX)
+	ADDQ         stride+48(FP), DI
+	ADDQ         $0x28, BX
+	DECQ         SI
+	JG           edge
+	VZEROUPPER
+	RET
+
+// func eliminateAVX2(matrix []float64, pivot []float64, column int)
+// Requires: AVX, FMA3
+TEXT ·eliminateAVX2(SB), NOSPLIT, $0-56
+	MOVQ matrix_base+0(FP), AX
+	MOVQ matrix_len+8(FP), CX
+	MOVQ pivot_base+24(FP), DX
+	MOVQ pivot_len+32(FP), BX
+	MOVQ column+48(FP), SI
+	SHLQ $0x03, CX
+	SHLQ $0x03, BX
+
+row:
+	VBROADCASTSD (AX)(SI*8), Y0
+	XORQ         DI, DI
+
+entries:
+	VMOVUPD     (AX)(DI*1), Y1
+	VFMADD231PD (DX)(DI*1), Y0, Y1
+	VMOVUPD     Y1, (AX)(DI*1)
+	ADDQ        $0x20, DI
+	CMPQ        DI, BX
+	JB          entries
+	ADDQ        BX, AX
+	SUBQ        BX, CX
+	JG          row
 	VZEROUPPER
 	RET

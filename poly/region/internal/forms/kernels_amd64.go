@@ -46,3 +46,30 @@ func (t *Table) signs(word int, rows uint64, cols int, points []float64, probes 
 	}
 	return t.signsPortable(word, rows, cols, points, probes)
 }
+
+func (k Kernels) cut(form, points []float64, edges []Edge, out []float64, stride int) {
+	if simd.Level(k) == simd.Portable {
+		cutPortable(form, points, edges, out, stride)
+	} else {
+		cutAVX2(&form[0], len(form)*floatBytes, &points[0], &edges[0].From, len(edges), &out[0], stride*floatBytes)
+	}
+}
+
+func (k Kernels) nearSubsets(sets []uint64, others *[WordRows]uint64, n int, masks []uint64) {
+	switch simd.Level(k) {
+	case simd.AVX512:
+		nearSubsetsAVX512(sets, &others[0], n, &masks[0])
+	case simd.AVX2:
+		nearSubsetsAVX2(sets, &others[0], n, &masks[0])
+	default:
+		nearSubsetsPortable(sets, others, n, masks)
+	}
+}
+
+func (k Kernels) eliminate(matrix, pivot []float64, column int) {
+	if simd.Level(k) == simd.Portable {
+		eliminatePortable(matrix, pivot, column)
+	} else {
+		eliminateAVX2(matrix, pivot, column)
+	}
+}
