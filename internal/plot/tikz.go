@@ -21,7 +21,8 @@ func (f *Figure) writeTikZ(w io.Writer, document bool) error {
 	if document {
 		fmt.Fprint(t, "\\documentclass{standalone}\n\\usepackage{tikz}\n\\begin{document}\n")
 	}
-	fmt.Fprint(t, "\\begin{tikzpicture}[x=1bp, y=1bp, line join=round, inner sep=0]\n")
+	// Labels were placed for Times, and Computer Modern is wider.
+	fmt.Fprint(t, "\\begin{tikzpicture}[x=1bp, y=1bp, line join=round, inner sep=0, every node/.style={scale=0.87}]\n")
 	for _, m := range f.marks {
 		switch m := m.(type) {
 		case path:

@@ -236,5 +236,10 @@ func (p painter) mesh(m mesh) {
 		draw.Draw(page, picture.Rect.Add(image.Pt(pixels.Min.X, page.Bounds().Dy()-pixels.Max.Y)), picture, image.Point{}, draw.Src)
 		return
 	}
+	if _, ok := p.CanvasWriterTo.(*vgpdf.Canvas); ok { // it draws the first row at the bottom
+		rows := slices.Collect(slices.Chunk(picture.Pix, picture.Stride))
+		slices.Reverse(rows)
+		picture.Pix = slices.Concat(rows...)
+	}
 	p.DrawImage(vg.Rectangle{Min: p.point(corner(pixels.Min)), Max: p.point(corner(pixels.Max))}, picture)
 }
