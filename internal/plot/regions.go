@@ -240,7 +240,7 @@ func (t *tiling) crowd() window {
 		}
 		bulk[j] = region.Interval{Lo: at(1), Hi: at(3)}
 	}
-	if share := near(bulk.longest().Quo(t.window.longest())); share > 0.08 || share < 1e-12 {
+	if share := near(bulk.longest().Quo(t.window.longest())); share > 0.08 || share < 1e-10 {
 		return nil
 	}
 	bulk = bulk.squared().padded(50)

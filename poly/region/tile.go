@@ -23,13 +23,13 @@ type Tile struct {
 
 // A Side of a [Tile] runs from its X, Y to those of the next.
 type Side struct {
-	X, Y   float64 // as fractions of the box, within 10⁻⁷
+	X, Y   float64 // as fractions of the box, provably within 10⁻⁴ and usually far nearer
 	Across int32   // the tile on the other side, or −1 at the edge of the box
 	Layer  int16   // of the unit that made this wall, from 1; 0 at the edge of the box
 	Tie    bool    // the tile's class ties with another along this side
 }
 
-const maxTileError = 1e-7
+const maxTileError = 1e-4
 
 // Tiles returns the activation regions of a circuit with two inputs in a box, in a fixed order. With classes,
 // each is split further by which output is greatest. It costs little more than counting them.
@@ -165,15 +165,23 @@ func (t *tiler) perimeter(corners []cells.Vertex, arcs []arc) []Side {
 }
 
 func (t *tiler) fractions(v cells.Vertex) (x, y float64) {
-	if near, radius := v.Near(); 2*radius < maxTileError*near[0] {
-		return (1 + near[1]/near[0]) / 2, (1 + near[2]/near[0]) / 2
+	isSharp := func() bool {
+		near, radius := v.Near()
+		return 2*radius < maxTileError*near[0]
 	}
 	var f [2]float64
-	for j, exact := range v.Point() {
-		side := t.box.side(j)
-		f[j], _ = exact.Sub(side.Lo).Quo(side.Hi.Sub(side.Lo)).Float64()
+	if isSharp() || v.Sharpen() && isSharp() {
+		near, _ := v.Near()
+		f = [2]float64{(1 + near[1]/near[0]) / 2, (1 + near[2]/near[0]) / 2}
+	} else {
+		for j, exact := range v.Point() {
+			side := t.box.side(j)
+			f[j], _ = exact.Sub(side.Lo).Quo(side.Hi.Sub(side.Lo)).Float64()
+		}
 	}
-	return f[0], f[1]
+	// The last bits depend on the way that a goroutine came to the vertex.
+	const grid = 1 << 40
+	return math.Round(f[0]*grid) / grid, math.Round(f[1]*grid) / grid
 }
 
 // Extent returns the smallest box that holds every vertex of the activation regions, split as in [Tiles].
@@ -200,7 +208,7 @@ func Extent(ctx context.Context, c *poly.Circuit, classes bool, opts Options) (B
 		}
 		return cells.Visitor{Visit: func(cell *cells.Cell) error {
 			for v := range cell.Vertices {
-				if v.Ray() || isWithin(v) {
+				if v.Ray() || isWithin(v) || v.Sharpen() && isWithin(v) {
 					continue
 				}
 				for j, exact := range v.Point() {

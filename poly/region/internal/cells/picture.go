@@ -18,3 +18,7 @@ func (p *Plan) Layers() func(*Facet) int {
 	}
 	return func(f *Facet) int { return layers[p.rowGate[f.c.w.walls[f.wall].test.row]] }
 }
+
+// Sharpen solves v again from its walls, in floats, and reports whether that lowered the bound on its error.
+// The bound grows with each cut on the way to a vertex, far faster than the error does.
+func (v Vertex) Sharpen() bool { return v.w.points.refine(v.probe) }
