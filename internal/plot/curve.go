@@ -77,7 +77,7 @@ func lineWidth(lines int) float64 {
 }
 
 func drawCurves(ctx context.Context, polys []poly.Poly, opts Options) (*Figure, error) {
-	data, err := opts.Points.places(2)
+	data, err := opts.Points.places()
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (g graph) multiplicity(i int) rat.Rat {
 }
 
 func drawGraphs(ctx context.Context, functions []*poly.Circuit, opts Options) (*Figure, error) {
-	data, err := opts.Points.places(2)
+	data, err := opts.Points.places()
 	if err != nil {
 		return nil, err
 	}

@@ -46,8 +46,8 @@ func beside(l label, at, direction vec, gap float64, c colour) text {
 }
 
 // labelNear writes a label next to a place, in a direction as close to the one preferred as is clear
-// of everything else and inside the limits. It reports whether there was room.
-func (f *Figure) labelNear(l label, at, preferred vec, limits rect, c colour) bool {
+// of everything else and inside the limits. Without room, it is left out.
+func (f *Figure) labelNear(l label, at, preferred vec, limits rect, c colour) {
 	const directions = 16
 	start := math.Round(math.Atan2(preferred.y, preferred.x) / (2 * math.Pi) * directions)
 	for _, gap := range [...]float64{4.5, 7} {
@@ -56,11 +56,10 @@ func (f *Figure) labelNear(l label, at, preferred vec, limits rect, c colour) bo
 			t := beside(l, at, heading((start+turn)/directions), gap, c)
 			if r := t.extent().grown(0.5); r.within(limits.corners()) && f.isClear(r) {
 				f.write(t)
-				return true
+				return
 			}
 		}
 	}
-	return false
 }
 
 // badge writes a number on a white pill, at the first of the places where it hides no label or dot.

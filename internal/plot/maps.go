@@ -27,7 +27,7 @@ func Map(m *model.Trained, opts Options) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	units, err := pointsOf(m.Map.Units, flatten, nil).places(2)
+	units, err := pointsOf(m.Map.Units, flatten, nil).places()
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func Map(m *model.Trained, opts Options) (*Figure, error) {
 		}
 		flat = pointsOf(rows, flatten, d.Labels)
 	}
-	data, err := flat.places(2)
+	data, err := flat.places()
 	if err != nil {
 		return nil, err
 	}
@@ -223,7 +223,7 @@ func (f *Figure) field(m *model.Trained, size float64) ([]key, error) {
 	for i, z := range field.Positions {
 		rings = append(rings, [2]float64{z[0] - field.Widths[i], z[1] - field.Widths[i]}, [2]float64{z[0] + field.Widths[i], z[1] + field.Widths[i]})
 	}
-	all, err := pointsOf(slices.Concat(field.Positions, rings, field.Activations), same, nil).places(2)
+	all, err := pointsOf(slices.Concat(field.Positions, rings, field.Activations), same, nil).places()
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,10 @@ func (f *Figure) newPanel(w window, size float64) panel {
 }
 
 func (f *Figure) newFrame(w window, size vec) panel {
-	const gap = 36
+	gap := 36.0
+	for _, value := range roundNumbers(w[1], tickParts(size.y), rat.Rat{}) {
+		gap = max(gap, 30+tickLabel(value).width(smallSize))
+	}
 	lo := vec{0, -size.y / 2}
 	if len(f.marks) > 0 {
 		lo.x = f.bounds.hi.x + gap
@@ -48,11 +51,11 @@ func (p panel) axes(names []label) {
 
 // ticks marks round numbers, at least some step apart, along the bottom and the left, and names the axes.
 func (p panel) ticks(leastStep rat.Rat, x, y label) {
-	const length, spacing = 3, 36
+	const length = 3
 	left := p.frame.lo.x - length
 	for j, out := range [...]vec{{0, -1}, {-1, 0}} {
 		room := [...]float64{p.frame.size().x, p.frame.size().y}[j]
-		for _, value := range roundNumbers(p.window[j], max(2, int64(room/spacing)), leastStep) {
+		for _, value := range roundNumbers(p.window[j], tickParts(room), leastStep) {
 			var fractions [2]float64
 			fractions[j] = p.window.fraction(j, value)
 			at := p.frame.at(fractions[0], fractions[1])
@@ -72,6 +75,9 @@ func (p panel) ticks(leastStep rat.Rat, x, y label) {
 		p.write(text{y, vec{left, p.frame.hi.y + 11}, 0, labelSize + 1, ink})
 	}
 }
+
+// tickParts returns the most parts into which ticks may divide an axis of some length.
+func tickParts(length float64) int64 { return max(2, int64(length/36)) }
 
 // roundNumbers returns the multiples, within a side, of the least step of 1, 2 or 5 times a power of ten
 // that divides the side into no more than so many parts.

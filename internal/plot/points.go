@@ -26,17 +26,17 @@ func (d *Points) checkWidth(dim int) error {
 	return nil
 }
 
-// places returns the points, which must have so many coordinates. There are none if d is nil.
-func (d *Points) places(dim int) ([]poly.Point, error) {
+// places returns the points, which must have two coordinates. There are none if d is nil.
+func (d *Points) places() ([]poly.Point, error) {
 	if d == nil {
 		return nil, nil
 	}
-	if err := d.checkWidth(dim); err != nil {
+	if err := d.checkWidth(2); err != nil {
 		return nil, err
 	}
 	places := make([]poly.Point, d.Rows.RawMatrix().Rows)
 	for i := range places {
-		places[i] = make(poly.Point, dim)
+		places[i] = make(poly.Point, 2)
 		for j, value := range d.Rows.RawRowView(i) {
 			x, ok := rat.FromFloat(value)
 			if !ok || x.IsInf() {

@@ -110,7 +110,7 @@ func (s sum) drawMinkowski(polytopes []*polytope.Polytope, opts Options) (*Figur
 	for i, p := range append(polytopes, s.Polytope) {
 		if i > 0 {
 			f.write(text{words("%c", "+="[i/len(polytopes)]), vec{f.bounds.hi.x + 12, 0}, 0.5, 16, ink})
-			f.bounds.hi.x -= 8 // the sign takes up part of the gap between panels
+			f.bounds.hi.x -= 10 // the sign takes up part of the gap between panels
 		}
 		fill, edgeColour := grey.tint(0.6), s.edgeColour
 		if i < len(polytopes) {

@@ -20,7 +20,7 @@ type tiling struct {
 }
 
 func drawRegions(ctx context.Context, c *poly.Circuit, opts Options) (*Figure, error) {
-	data, err := opts.Points.places(2)
+	data, err := opts.Points.places()
 	if err != nil {
 		return nil, err
 	}

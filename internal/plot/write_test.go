@@ -2,6 +2,7 @@ package plot
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/png"
 	"io"
@@ -33,11 +34,11 @@ func TestSameInputGivesTheSameSVGOnAnyThreads(t *testing.T) {
 
 // checkerboard returns a function whose regions are the unit squares from 0 to n, and whose sign is that of x − y.
 func checkerboard(n int) string {
-	formula := "0*x + 0*y"
-	for i := range n {
-		formula += words(" + relu(x - %d) - relu(y - %[1]d)", i).String()
+	terms := make([]string, n)
+	for i := range terms {
+		terms[i] = fmt.Sprintf("relu(x - %d) - relu(y - %[1]d)", i)
 	}
-	return formula
+	return strings.Join(terms, " + ")
 }
 
 func TestUsersTextStaysText(t *testing.T) {

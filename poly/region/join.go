@@ -37,13 +37,18 @@ func (w *walk) join(ctx context.Context, tasks []taskSurvey) (*partition, error)
 	if !found {
 		return p, nil
 	}
+	return p, p.joinAmong(ctx, candidates)
+}
+
+// joinAmong joins those of the candidates that share a facet and a map.
+func (p *partition) joinAmong(ctx context.Context, candidates []bool) error {
 	facets := newFacetMatcher(func(a, b int) { p.sets.union(a, b) })
-	return p, s.revisit(ctx, cells.Outputs|cells.Facets, candidates, func() revisitor {
+	return p.revisit(ctx, cells.Outputs|cells.Facets, candidates, func() revisitor {
 		m := facets.local()
 		var label []byte
 		return revisitor{end: m.endTask, visit: func(id int, c *cells.Cell) error {
 			label = label[:0]
-			for i := range w.Circuit().Outputs() {
+			for i := range p.Circuit().Outputs() {
 				label = c.AppendOutput(label, i)
 			}
 			for f := range c.Facets {

@@ -25,7 +25,7 @@ type Tile struct {
 type Side struct {
 	X, Y   float64 // as fractions of the box, provably within 10⁻⁴ and usually far nearer
 	Across int32   // the tile on the other side, or −1 at the edge of the box
-	Layer  int16   // of the unit that made this wall, from 1; 0 at the edge of the box
+	Layer  int16   // of the unit that made this wall, from 1; 0 at the edge of the box, or if only the class changes
 	Tie    bool    // the tile's class ties with another along this side
 }
 
@@ -48,16 +48,10 @@ func Tiles(ctx context.Context, c *poly.Circuit, classes bool, opts Options) ([]
 	if err != nil {
 		return nil, err
 	}
-	p, err := w.join(ctx, surveys)
-	if err != nil {
-		return nil, err
-	}
 	tiles := slices.Concat(t.found.items...)
-	labels, _ := p.labels()
 	type place struct{ tile, side int32 }
 	places := make([]place, t.tickets.Load())
 	for i := range tiles {
-		tiles[i].Linear = labels[i]
 		for k, side := range tiles[i].Sides {
 			if side.Across >= 0 {
 				places[side.Across] = place{int32(i), int32(k)}
@@ -69,7 +63,41 @@ func Tiles(ctx context.Context, c *poly.Circuit, classes bool, opts Options) ([]
 		a, b := places[pair[0]], places[pair[1]]
 		tiles[a.tile].Sides[a.side].Across, tiles[b.tile].Sides[b.side].Across = b.tile, a.tile
 	}
-	return tiles, nil
+	return tiles, w.numberLinear(ctx, tiles, surveys)
+}
+
+// numberLinear finds the linear region of each tile. The tiles of one activation region are known to share a map,
+// so only one of them is compared with the others: an exact look at each would cost more than all the rest.
+func (w *walk) numberLinear(ctx context.Context, tiles []Tile, surveys []taskSurvey) error {
+	s, sketches := newSurvey(w, surveys)
+	p, distinct := &partition{survey: s}, sketches[:0]
+	for i, tile := range tiles {
+		for _, side := range tile.Sides {
+			if side.Layer == 0 && side.Across >= 0 {
+				p.sets.union(i, int(side.Across))
+			}
+		}
+	}
+	regions, _ := p.labels()
+	for i, region := range regions {
+		if int(region) == len(distinct) {
+			distinct = append(distinct, sketches[i])
+		}
+	}
+	if mayJoin, found := overlapping(distinct); found {
+		candidates := make([]bool, len(tiles))
+		for i, region := range regions {
+			candidates[i] = mayJoin[region]
+		}
+		if err := p.joinAmong(ctx, candidates); err != nil {
+			return err
+		}
+		regions, _ = p.labels()
+	}
+	for i, region := range regions {
+		tiles[i].Linear = region
+	}
+	return nil
 }
 
 // A tiler gathers tiles. They have no numbers until the walk is over, so until then each inner side holds

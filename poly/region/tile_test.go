@@ -42,7 +42,7 @@ func TestTilesAgreeWithCountsAndValues(t *testing.T) {
 				b := tile.Sides[(k+1)%len(tile.Sides)]
 				area, x, y = area+(a.X*b.Y-a.Y*b.X)/2, x+a.X/float64(len(tile.Sides)), y+a.Y/float64(len(tile.Sides))
 				mirrors := func(s region.Side) bool { return int(s.Across) == i && math.Hypot(s.X-b.X, s.Y-b.Y) < 1e-6 }
-				if a.Across >= 0 && (!slices.ContainsFunc(tiles[a.Across].Sides, mirrors) || a.Layer < 1) {
+				if a.Across >= 0 && (!slices.ContainsFunc(tiles[a.Across].Sides, mirrors) || a.Layer < 1 && tiles[a.Across].Linear != tile.Linear) {
 					t.Fatalf("side %d of tile %d has no mirror or no layer", k, i)
 				}
 			}

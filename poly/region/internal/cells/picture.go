@@ -1,10 +1,10 @@
 package cells
 
 // Layers returns a function that gives the layer of the unit that made an inner facet: 1 if the unit reads
-// no other maximum, and otherwise one more than the deepest that it reads.
+// no other maximum, and otherwise one more than the deepest that it reads. The walls of a contest get 0.
 func (p *Plan) Layers() func(*Facet) int {
 	layers := make([]int, len(p.gates))
-	for i, g := range p.gates {
+	for i, g := range p.gates[:len(p.gates)-1] {
 		for _, a := range g.args {
 			for _, w := range a.Weights {
 				if j := p.gateOf(w.Node); j >= 0 {
