@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/tropic/tropic/internal/bench/process"
 	"github.com/tropic/tropic/parser"
 )
 
@@ -35,15 +36,11 @@ func (b bench) run(ctx context.Context) error {
 	return nil
 }
 
-func (b bench) tropic(ctx context.Context, args ...string) (usage, error) {
-	return fastest(func() (usage, error) {
-		return b.scratch.run(ctx, "", nil, append([]string{b.binary, "--threads=1", "--json"}, args...)...)
+func (b bench) tropic(ctx context.Context, args ...string) (process.Usage, error) {
+	return process.Fastest(func() (process.Usage, error) {
+		return b.scratch.Run(ctx, "", nil, append([]string{b.binary, "--threads=1", "--json"}, args...)...)
 	})
 }
-
-func (u usage) String() string { return fmt.Sprintf("%.1f", u.cpu.Seconds()*1000) }
-
-func (u usage) over(v usage) string { return fmt.Sprintf("%.1f×", u.cpu.Seconds()/v.cpu.Seconds()) }
 
 func (b bench) peers(ctx context.Context, out *tabwriter.Writer, workloads []workload) error {
 	fmt.Fprintln(out, "workload\tcommand\ttropic\tpeer\tits time\tspeed-up\thypersurface costs\t30 digits cost")
@@ -53,39 +50,39 @@ func (b bench) peers(ctx context.Context, out *tabwriter.Writer, workloads []wor
 			return err
 		}
 		against, dual, long := "not installed\t-", "-", "-"
-		if installed(w.peer.program) {
+		if process.Installed(w.peer.program) {
 			theirs, err := w.peer.time(ctx, b.scratch, w)
 			if err != nil {
 				return err
 			}
-			against = theirs.String() + "\t" + theirs.over(ours)
+			against = theirs.String() + "\t" + theirs.Over(ours)
 		}
 		if w.command == "subdivision" {
 			u, err := b.tropic(ctx, "hypersurface", w.file)
 			if err != nil {
 				return err
 			}
-			dual = u.over(ours)
+			dual = u.Over(ours)
 		}
 		if w.generators == nil {
 			u, err := b.withThirtyDigits(ctx, w)
 			if err != nil {
 				return err
 			}
-			long = u.over(ours)
+			long = u.Over(ours)
 		}
 		fmt.Fprintf(out, "%s\t%s\t%v\t%s\t%s\t%s\t%s\n", w.name(), w.command, ours, w.peer.program, against, dual, long)
 	}
 	return nil
 }
 
-func (b bench) withThirtyDigits(ctx context.Context, w workload) (usage, error) {
+func (b bench) withThirtyDigits(ctx context.Context, w workload) (process.Usage, error) {
 	f, err := thirtyDigits(w.poly, w.command == "subdivision" && w.name() != "cubes_6d") // in the others, ties make the answer
 	if err == nil {
-		err = b.write("long.trop", parser.FormatPoly(f, parser.Unicode))
+		err = b.Write("long.trop", parser.FormatPoly(f, parser.Unicode))
 	}
 	if err != nil {
-		return usage{}, err
+		return process.Usage{}, err
 	}
 	return b.tropic(ctx, w.command, "long.trop")
 }
@@ -101,16 +98,16 @@ func (b bench) cgal(ctx context.Context, out *tabwriter.Writer, workloads []work
 		if err != nil {
 			return err
 		}
-		ours, err := fastest(func() (usage, error) {
+		ours, err := process.Fastest(func() (process.Usage, error) {
 			runtime.GC()
 			start := time.Now()
 			_, err := w.poly.DualSubdivision(ctx)
-			return usage{cpu: time.Since(start)}, err
+			return process.Usage{CPU: time.Since(start)}, err
 		})
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "%s\t%v\t%v\t%s\n", w.name(), ours, theirs, ours.over(theirs))
+		fmt.Fprintf(out, "%s\t%v\t%v\t%s\n", w.name(), ours, theirs, ours.Over(theirs))
 	}
 	return nil
 }
@@ -127,10 +124,10 @@ func (b bench) growth(ctx context.Context, out *tabwriter.Writer, _ []workload) 
 		{"curve of 100,128 terms", func() string { return denseCurve(446) }},
 		{"curve of 1,000,405 terms", func() string { return denseCurve(1413) }},
 	} {
-		if err := b.write("w.trop", input.text()); err != nil {
+		if err := b.Write("w.trop", input.text()); err != nil {
 			return err
 		}
-		var costs []usage
+		var costs []process.Usage
 		for _, args := range [][]string{{"subdivision"}, {"hypersurface"}, {"hypersurface", "--summary"}, {"newton"}} {
 			u, err := b.tropic(ctx, append(args, "w.trop")...)
 			if err != nil {
@@ -138,7 +135,7 @@ func (b bench) growth(ctx context.Context, out *tabwriter.Writer, _ []workload) 
 			}
 			costs = append(costs, u)
 		}
-		fmt.Fprintf(out, "%s\t%v\t%v\t%d\t%v\t%v\n", input.name, costs[0], costs[1], costs[1].peakMB, costs[2], costs[3])
+		fmt.Fprintf(out, "%s\t%v\t%v\t%d\t%v\t%v\n", input.name, costs[0], costs[1], costs[1].PeakMB, costs[2], costs[3])
 	}
 	return nil
 }

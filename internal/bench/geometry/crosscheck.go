@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tropic/tropic/internal/bench/process"
 	"github.com/tropic/tropic/parser"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/rat"
 )
 
 func (s scratch) crosscheck(ctx context.Context, count int) error {
-	if !installed("lrs") || !installed("redund") {
+	if !process.Installed("lrs") || !process.Installed("redund") {
 		return errors.New("the cross-check needs lrs and redund (Debian's lrslib)")
 	}
 	var cells, tied int
@@ -39,7 +40,7 @@ func (s scratch) crosscheck(ctx context.Context, count int) error {
 	}
 	fmt.Printf("lrs agrees on the essential terms and the %d maximal cells of %d polynomials, %d of which have a cell that is no simplex\n", cells, count, tied)
 	fmt.Printf("lrs reads the .ext and .ine files of %d Newton polytopes as the same polytopes\n", (count+9)/10)
-	if !installed("polymake") {
+	if !process.Installed("polymake") {
 		fmt.Println("polymake is not installed")
 		return nil
 	}
@@ -116,10 +117,10 @@ func isParallel(row, point []rat.Rat) bool {
 
 // lrs returns the rows of the last matrix that lrs or redund prints; they start again when numbers overflow.
 func (s scratch) lrs(ctx context.Context, program, input string) (rows [][]rat.Rat, err error) {
-	if err := s.write("w.cdd", input); err != nil {
+	if err := s.Write("w.cdd", input); err != nil {
 		return nil, err
 	}
-	out, err := s.output(ctx, "", program, "w.cdd")
+	out, err := s.Output(ctx, "", program, "w.cdd")
 	if err != nil {
 		return nil, err
 	}

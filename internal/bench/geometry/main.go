@@ -13,7 +13,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+
+	"github.com/tropic/tropic/internal/bench/process"
 )
+
+// A scratch is the folder that holds the inputs.
+type scratch struct{ process.Dir }
 
 func main() {
 	if err := run(context.Background(), os.Args[1:]); err != nil {
@@ -37,11 +42,11 @@ func run(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		return bench{scratch(dir), binary}.run(ctx)
+		return bench{scratch{process.Dir(dir)}, binary}.run(ctx)
 	}
 	count, err := strconv.Atoi(args[1])
 	if err != nil {
 		return err
 	}
-	return scratch(dir).crosscheck(ctx, count)
+	return scratch{process.Dir(dir)}.crosscheck(ctx, count)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tropic/tropic/internal/bench/process"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/rat"
 )
@@ -16,25 +17,25 @@ import (
 // the facets of the lifted hull, or just the vertices or just the facets of a zonotope.
 type peer struct {
 	program string
-	time    func(context.Context, scratch, workload) (usage, error)
+	time    func(context.Context, scratch, workload) (process.Usage, error)
 }
 
 var (
-	normaliz = peer{"normaliz", func(ctx context.Context, s scratch, w workload) (usage, error) {
+	normaliz = peer{"normaliz", func(ctx context.Context, s scratch, w workload) (process.Usage, error) {
 		rows := liftedRows(w.poly)
-		if err := s.write("w.in", fmt.Sprintf("amb_space %d\ncone %d\n%sSupportHyperplanes\n", len(rows[0]), len(rows), lines(rows))); err != nil {
-			return usage{}, err
+		if err := s.Write("w.in", fmt.Sprintf("amb_space %d\ncone %d\n%sSupportHyperplanes\n", len(rows[0]), len(rows), lines(rows))); err != nil {
+			return process.Usage{}, err
 		}
-		return s.run(ctx, "", nil, "normaliz", "-x=1", "w.in")
+		return s.Run(ctx, "", nil, "normaliz", "-x=1", "w.in")
 	}}
-	redund = peer{"redund", func(ctx context.Context, s scratch, w workload) (usage, error) {
-		return s.run(ctx, extFile(liftedRows(w.poly)), nil, "redund")
+	redund = peer{"redund", func(ctx context.Context, s scratch, w workload) (process.Usage, error) {
+		return s.Run(ctx, extFile(liftedRows(w.poly)), nil, "redund")
 	}}
-	topcom = peer{"topcom-points2cocircuits", func(ctx context.Context, s scratch, w workload) (usage, error) {
-		return s.run(ctx, strings.ReplaceAll(fmt.Sprint(w.generators), " ", ","), nil, "topcom-points2cocircuits")
+	topcom = peer{"topcom-points2cocircuits", func(ctx context.Context, s scratch, w workload) (process.Usage, error) {
+		return s.Run(ctx, strings.ReplaceAll(fmt.Sprint(w.generators), " ", ","), nil, "topcom-points2cocircuits")
 	}}
-	gfan = peer{"gfan", func(ctx context.Context, s scratch, w workload) (usage, error) {
-		return s.run(ctx, binomials(w.generators), nil, "gfan", "_minkowskisum", "--nocones")
+	gfan = peer{"gfan", func(ctx context.Context, s scratch, w workload) (process.Usage, error) {
+		return s.Run(ctx, binomials(w.generators), nil, "gfan", "_minkowskisum", "--nocones")
 	}}
 	polymake = peer{"polymake", timePolymake}
 )
@@ -76,7 +77,7 @@ func binomials(generators [][]rat.Rat) string {
 }
 
 // timePolymake leaves out polymake's start and the reading of its input.
-func timePolymake(ctx context.Context, s scratch, w workload) (usage, error) {
+func timePolymake(ctx context.Context, s scratch, w workload) (process.Usage, error) {
 	rows, job := w.generators, "zonotope(ones_vector($rows->rows) | $rows)->VERTICES"
 	if rows == nil {
 		rows, job = liftedRows(w.poly), "(new Polytope(POINTS => $rows))->FACETS"
@@ -89,36 +90,36 @@ my $start = spent();
 %s;
 print spent() - $start;`, lines(rows), job))
 	if err != nil {
-		return usage{}, err
+		return process.Usage{}, err
 	}
 	return seconds(out)
 }
 
 func (s scratch) polymake(ctx context.Context, script string) (string, error) {
-	if err := s.write("w.pl", script); err != nil {
+	if err := s.Write("w.pl", script); err != nil {
 		return "", err
 	}
-	return s.output(ctx, "", "polymake", "--no-config", "--script", "w.pl")
+	return s.Output(ctx, "", "polymake", "--no-config", "--script", "w.pl")
 }
 
-func seconds(text string) (usage, error) {
+func seconds(text string) (process.Usage, error) {
 	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return usage{cpu: time.Duration(x * float64(time.Second))}, err
+	return process.Usage{CPU: time.Duration(x * float64(time.Second))}, err
 }
 
 //go:embed driver/regular.cpp
 var cgalDriver string
 
 func (s scratch) buildCGAL(ctx context.Context) error {
-	_, err := s.run(ctx, cgalDriver, nil, "g++", "-O2", "-DNDEBUG", "-x", "c++", "-", "-o", "regular", "-lgmp", "-lmpfr")
+	_, err := s.Run(ctx, cgalDriver, nil, "g++", "-O2", "-DNDEBUG", "-x", "c++", "-", "-o", "regular", "-lgmp", "-lmpfr")
 	return err
 }
 
-func (s scratch) timeCGAL(ctx context.Context, f poly.Poly) (usage, error) {
+func (s scratch) timeCGAL(ctx context.Context, f poly.Poly) (process.Usage, error) {
 	rows := liftedRows(f)
-	out, err := s.output(ctx, lines(rows[:len(rows)-1]), "./regular", strconv.Itoa(len(f.Vars())))
+	out, err := s.Output(ctx, lines(rows[:len(rows)-1]), "./regular", strconv.Itoa(len(f.Vars())))
 	if err != nil {
-		return usage{}, err
+		return process.Usage{}, err
 	}
 	return seconds(out)
 }

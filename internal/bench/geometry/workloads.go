@@ -53,7 +53,7 @@ func (w *workload) load(s scratch) error {
 	if err != nil {
 		return err
 	}
-	if err := s.write(w.file, string(text)); err != nil {
+	if err := s.Write(w.file, string(text)); err != nil {
 		return err
 	}
 	if w.command != "zonotope" {

@@ -1,0 +1,8 @@
+package process
+
+import (
+	"os"
+	"syscall"
+)
+
+func peakMB(state *os.ProcessState) int { return int(state.SysUsage().(*syscall.Rusage).Maxrss / 1000) }
