@@ -78,7 +78,7 @@ func (f *flattening) unit(u Unit, shift Affine) Affine {
 	var args []Affine
 	for _, arg := range u.Args {
 		arg = f.form(f.b.Sum(arg, shift))
-		if len(u.Args) == 1 && (len(arg.Weights) == 1 || !f.b.circuit.readsUnits(arg)) {
+		if len(u.Args) == 1 && (len(arg.Weights) <= 2 || !f.b.circuit.readsUnits(arg)) {
 			return arg
 		}
 		if inner, ok := f.mergeable(arg, u.Op); ok {

@@ -192,6 +192,8 @@ func (w *wide) reduce() Rat {
 		panic("rat: division by zero")
 	case w.num.Sign() == 0:
 		return Rat{}
+	case w.den.IsUint64() && w.den.Uint64() == 1:
+		return w.shrink()
 	case w.den.Sign() < 0:
 		w.num.Neg(&w.num)
 		w.den.Neg(&w.den)

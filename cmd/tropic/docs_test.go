@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// TestDocs runs each page's console blocks in order, in a copy of testdata. A line "…" stands for any lines.
+// TestDocs runs each page's console blocks in order, beside a copy of testdata. A line "…" stands for any lines.
 func TestDocs(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the docs' commands need a POSIX shell")
@@ -23,7 +23,7 @@ func TestDocs(t *testing.T) {
 			text, err := os.ReadFile(page)
 			folder := t.TempDir()
 			if err == nil {
-				err = os.CopyFS(folder, os.DirFS("../../testdata"))
+				err = os.CopyFS(filepath.Join(folder, "testdata"), os.DirFS("../../testdata"))
 			}
 			if err != nil {
 				t.Fatal(err)

@@ -24,7 +24,7 @@ type Element interface {
 // An Op is the addition of a semiring.
 type Op uint8
 
-// The semirings. Sum serves only to time ordinary products on the same tile, and only for floats.
+// The semirings. Sum is for floats only.
 const (
 	Max Op = iota // (max, +)
 	Min           // (min, +)

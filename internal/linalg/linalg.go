@@ -53,6 +53,26 @@ func Kernel(rows [][]rat.Rat, cols int) [][]rat.Rat {
 	return basis
 }
 
+// Orthogonal returns an integer vector x with rows·x = 0, for rows of length cols. It is nonzero if any such is.
+// It looks for no common factor, which makes it far cheaper than [Kernel] on long numbers.
+func Orthogonal(rows [][]rat.Rat, cols int) []rat.Rat {
+	e, x := eliminate(rows), make([]rat.Rat, cols)
+	free := 0
+	for free < len(e.pivots) && e.pivots[free] == free {
+		free++
+	}
+	if free == cols {
+		return x
+	}
+	x[free] = rat.Int(-1)
+	for i, pivot := range e.pivots {
+		if x[pivot] = e.at(i, free); i == 0 {
+			x[free] = e.at(0, pivot).Neg()
+		}
+	}
+	return x
+}
+
 // Det returns the determinant of a square matrix. That of the empty matrix is 1.
 func Det(rows [][]rat.Rat) rat.Rat {
 	if len(rows) == 0 {

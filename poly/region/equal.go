@@ -39,8 +39,10 @@ func Equal(ctx context.Context, a, b *poly.Circuit, opts Options) (*Witness, err
 	if w, err := probe(a, b, opts.Box); w != nil || err != nil {
 		return w, err
 	}
-	if same, err := haveSameTerms(ctx, a, b, opts); same || err != nil {
-		return nil, err
+	if a.IsExpanded() || b.IsExpanded() {
+		if same, err := haveSameTerms(ctx, a, b, opts); same || err != nil {
+			return nil, err
+		}
 	}
 	x, err := nonzeroPoint(ctx, difference, opts)
 	if x == nil || err != nil {
@@ -112,30 +114,39 @@ func probe(a, b *poly.Circuit, box Box) (*Witness, error) {
 	return nil, nil
 }
 
-// haveSameTerms reports whether a and b have the same F and G, if either is written out in monomials.
+// haveSameTerms reports whether a and b, of which one is written out in monomials, have the same F and G.
 // That is the usual way to be equal, and costs far less than the common regions of large sums.
+// The written one may have been compiled for the box, or for all of space.
 func haveSameTerms(ctx context.Context, a, b *poly.Circuit, opts Options) (bool, error) {
-	if !a.IsExpanded() && !b.IsExpanded() || len(opts.Box) > 0 && (!a.IsExpanded() || !b.IsExpanded()) {
-		return false, nil
+	if !a.IsExpanded() {
+		a, b = b, a
 	}
-	var maps [2]poly.Map
-	for i, c := range []*poly.Circuit{a, b} {
-		var err error
-		if c.IsExpanded() {
-			maps[i], err = c.Expand(poly.MaxEntries)
+	written, err := a.Expand(poly.MaxEntries)
+	if err != nil {
+		return false, nil //nolint:nilerr // the general route may yet succeed, and reports its own errors
+	}
+	everywhere := Options{Limit: 1000}
+	for _, r := range written {
+		everywhere.Limit += 100 * int64(len(r.Num().Terms())+len(r.Denom().Terms()))
+	}
+	for _, opts := range []Options{opts, everywhere}[:1+min(len(opts.Box), 1)] {
+		var m poly.Map
+		if b.IsExpanded() {
+			m, err = b.Expand(poly.MaxEntries)
 		} else {
-			maps[i], err = Compile(ctx, c, opts)
+			m, err = Compile(ctx, b, opts)
 		}
-		if err != nil { // the general route may yet succeed, and reports its own errors
-			return false, ctx.Err()
+		same := err == nil
+		for i := 0; same && i < len(m); i++ {
+			if same, err = isSameQuotient(ctx, written[i], m[i]); err != nil {
+				return false, ctx.Err()
+			}
+		}
+		if same {
+			return true, nil
 		}
 	}
-	for i, r := range maps[0] {
-		if same, err := isSameQuotient(ctx, r, maps[1][i]); !same || err != nil {
-			return false, err
-		}
-	}
-	return true, nil
+	return false, ctx.Err()
 }
 
 // isSameQuotient reports whether r and s have the same essential terms, up to a common monomial.

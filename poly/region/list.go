@@ -9,7 +9,6 @@ import (
 	"github.com/tropic/tropic/internal/linalg"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/poly/region/internal/cells"
-	"github.com/tropic/tropic/polytope"
 	"github.com/tropic/tropic/rat"
 )
 
@@ -54,7 +53,6 @@ func List(ctx context.Context, c *poly.Circuit, opts Options) iter.Seq2[Region, 
 
 type listing struct {
 	*partition
-	free       []int // inputs
 	labels     []int32
 	neighbours [][]int32
 }
@@ -71,11 +69,6 @@ func newListing(ctx context.Context, c *poly.Circuit, opts Options) (*listing, e
 	}
 	l := &listing{partition: p, neighbours: make([][]int32, len(p.traces))}
 	l.labels, _ = p.labels()
-	for j := range c.Vars() {
-		if len(opts.Box) == 0 || !opts.Box.side(j).Lo.Equal(opts.Box.side(j).Hi) {
-			l.free = append(l.free, j)
-		}
-	}
 	facets := newFacetMatcher(func(a, b int) {
 		l.neighbours[a], l.neighbours[b] = append(l.neighbours[a], int32(b)), append(l.neighbours[b], int32(a))
 	})
@@ -114,10 +107,7 @@ func (l *listing) stream(ctx context.Context, yield func(Region) bool) error {
 	defer cancel(nil)
 	walking.Go(func() {
 		describe := revisitor{visit: func(id int, c *cells.Cell) error {
-			r, err := l.describe(ctx, id, c)
-			if err != nil {
-				return err
-			}
+			r := l.describe(id, c)
 			return await(func() bool { return id < next+window }, func() { ready[id] = r })
 		}}
 		if err := l.revisit(ctx, cells.Outputs|cells.Facets|cells.Interior, nil, func() revisitor { return describe }); err != nil {
@@ -134,7 +124,7 @@ func (l *listing) stream(ctx context.Context, yield func(Region) bool) error {
 	return nil
 }
 
-func (l *listing) describe(ctx context.Context, id int, c *cells.Cell) (Region, error) {
+func (l *listing) describe(id int, c *cells.Cell) Region {
 	r := Region{ID: id, Linear: int(l.labels[id]), Interior: c.Interior(), Volume: rat.Inf(1), Neighbours: []int{}}
 	for _, other := range l.neighbours[id] {
 		r.Neighbours = append(r.Neighbours, int(other))
@@ -151,20 +141,10 @@ func (l *listing) describe(ctx context.Context, id int, c *cells.Cell) (Region, 
 		last := len(row) - 1
 		r.Inequalities = append(r.Inequalities, poly.Term{Coeff: row[last], Exponents: row[:last:last]})
 	}
-	if r.Polyhedron = l.face(c, func(int) bool { return true }); !r.Bounded() {
-		return r, nil
+	if r.Polyhedron = l.face(c, func(int) bool { return true }); r.Bounded() {
+		r.Volume = c.Volume()
 	}
-	points := linalg.Matrix(len(r.Vertices), len(l.free))
-	for i, v := range r.Vertices {
-		for k, j := range l.free {
-			points[i][k] = v[j]
-		}
-	}
-	hull, err := polytope.Hull(ctx, points)
-	if err == nil {
-		r.Volume, err = hull.Volume(ctx)
-	}
-	return r, err
+	return r
 }
 
 // face returns the face of c with the chosen vertices, in a form that does not depend on the cell:

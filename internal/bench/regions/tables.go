@@ -8,7 +8,7 @@ import (
 
 func (b bench) rates() {
 	b.row("shape\tweights\tdomain\tregions\t--activation-only\tregions/s\tof generic\twith linear\tcosts\ttwo threads")
-	for _, shape := range []string{"2-128-128-128-128-128-1", "4-32-32-32-1", "6-14-14-14-1", "9-12-12-1"} {
+	for _, shape := range []string{"2-128-128-128-128-128-1", "4-24-24-24-1", "6-10-10-10-1", "9-9-9-1"} {
 		var generic float64
 		for _, kind := range [][2]string{
 			{"real", "--box=-4:4"}, {"real", ""}, {"integer", "--box=-4:4"}, {"ternary", "--box=-4:4"}, {"ternary", ""}, {"ternary --no-bias", "--box=-4:4"},
@@ -45,7 +45,7 @@ func (b bench) growth() {
 
 func (b bench) large() {
 	b.row("shape\trun\tregions\ttime\tpeak MB")
-	for _, run := range [][2]string{{"4-96-96-96-1", "--activation-only"}, {"4-56-56-56-1", "--activation-only"}, {"4-56-56-56-1", ""}} {
+	for _, run := range [][2]string{{"4-84-84-84-1", "--activation-only"}, {"4-40-40-40-1", "--activation-only"}, {"4-40-40-40-1", ""}} {
 		b.network(run[0], "--weights real")
 		regions, u := b.count(run[1])
 		b.row("%s\tregions %s\t%d\t%v\t%d", run[0], run[1], regions, u, u.PeakMB)

@@ -148,7 +148,7 @@ func (d *dictionary) point(y []float64) {
 
 // multipliers yields the walls that hold the depth down, each with its positive dual value.
 func (d *dictionary) multipliers(yield func(wall int, multiplier float64) bool) {
-	const negligible = 1e-30 // keeps the products that follow from underflow
+	const negligible = 1e-13 // the multipliers add up to 1, and any of them may be left out
 	for c, v := range d.columns {
 		if v.side == 0 && v != ceiling && -d.entries[c] > negligible && !yield(int(v.index), -d.entries[c]) {
 			return

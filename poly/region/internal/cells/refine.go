@@ -147,10 +147,13 @@ func (s *vertexShape) exactAt(p *forms.Probe) []rat.Rat {
 	for wall := range s.wallsAt(2, p, 0).all {
 		walls = append(walls, s.w.exactWall(wall))
 	}
-	y, near := linalg.Kernel(walls, s.w.dim)[0], s.point(p.Point).coords()
+	y, near := linalg.Orthogonal(walls, s.w.dim), s.point(p.Point).coords()
 	// The radius is far below the largest coordinate, whose sign is therefore right.
 	if c := largest(near); (y[c].Sign() < 0) != (near[c] < 0) {
 		y = linalg.Neg(y)
+	}
+	if s.w.integral { // for a coarser grain; otherwise the numbers are long, and seldom have much in common
+		linalg.MakePrimitive(y)
 	}
 	return s.setExact(p.Point, y)
 }
@@ -158,12 +161,13 @@ func (s *vertexShape) exactAt(p *forms.Probe) []rat.Rat {
 func (s *vertexShape) interpolateExactly(at int32, p, q *forms.Probe, wall int) {
 	from, end, form := s.exactAt(p), s.exactAt(q), s.w.exactWall(wall)
 	y := linalg.AddScaled(make([]rat.Rat, len(form)), rat.Dot(form, from), end)
-	s.setExact(at, linalg.AddScaled(y, rat.Dot(form, end).Neg(), from))
+	y = linalg.AddScaled(y, rat.Dot(form, end).Neg(), from)
+	linalg.MakePrimitive(y)
+	s.setExact(at, y)
 }
 
 // setExact records the integer coordinates of a point, and rounds them into its floats.
 func (s *vertexShape) setExact(at int32, y []rat.Rat) []rat.Rat {
-	linalg.MakePrimitive(y)
 	pt, size := s.point(at), y[0]
 	for _, x := range y {
 		size = rat.Max(size, x.Abs())

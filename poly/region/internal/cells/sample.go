@@ -67,7 +67,7 @@ func (p *Plan) Estimate(ctx context.Context) (mean, stdErr float64, err error) {
 	}
 	var widths []float64 // estimated branches at each depth
 	var totals []float64
-	for run := 0; run < calibrations+runs; run++ {
+	for run := 0; len(totals) < runs; run++ {
 		total := 0.0
 		err := p.sample(ctx, Visitor{
 			Descend: func(from, to int) bool {

@@ -25,7 +25,7 @@ type simplexShape struct {
 	cells   []*simplexCell
 	parts   [2]cell // those that settle found for the first open row, or −1
 	sum     []float64
-	lengths []float64
+	support []int // the walls with multipliers
 }
 
 type simplexCell struct {
@@ -155,41 +155,63 @@ func (s *simplexShape) solve(part, from *simplexCell, walls int) outcome {
 // checkEmpty tries the dictionary's multipliers λ ≥ 0 as a proof. On the box, Σλᵢ·wallᵢ is at most its constant
 // plus the magnitudes of its slopes, give or take Σλᵢ·slackᵢ; inside a cell it would be positive.
 //
-// In an integral plan a small bound will do. A cell with an inside has, for each wall, a vertex where the wall
-// is at least 1/H, with H the product of the lengths of the d longest walls (Cramer and Hadamard).
+// In an integral plan a small bound will do. If the walls with multipliers leave the box an inside, then each
+// is at least 1/H at some vertex of what is left, with H the product of their lengths (Cramer and Hadamard).
 func (s *simplexShape) checkEmpty(part *simplexCell) outcome {
 	clear(s.sum)
-	var slack, heaviest float64
+	s.support = s.support[:0]
+	slack, heaviest, height := 0.0, 0.0, 1.0
 	for wall, multiplier := range part.multipliers {
 		wl := &s.w.walls[wall]
 		multiplier /= wl.norm
-		for c, x := range wl.form {
-			s.sum[c] += multiplier * wl.side * x
-		}
-		slack, heaviest = slack+multiplier*wl.slack, max(heaviest, multiplier)
+		addScaled(s.sum, multiplier*wl.side, wl.form)
+		slack, heaviest, height = slack+multiplier*wl.slack, max(heaviest, multiplier), height*max(1, wl.length)
+		s.support = append(s.support, wall)
 	}
 	bound := s.sum[0]
 	for _, x := range s.sum[1:] {
 		bound += math.Abs(x)
 	}
 	// Twice the usual tolerance, since each term goes through two sums.
-	if bound += 2 * forms.Tolerance(slack, 0, 0); bound < 0 {
+	switch bound += 2 * forms.Tolerance(slack, 0, 0); {
+	case bound < 0:
 		return empty
+	case s.w.integral && 2*bound*height*s.w.bounds.grain < heaviest, s.hasExactProof(slack):
+		return touches
+	default:
+		return unknown
 	}
-	if s.w.integral {
-		s.lengths = s.lengths[:0]
-		for i := s.w.domainWalls; i < part.walls; i++ {
-			s.lengths = append(s.lengths, max(1, s.w.walls[i].length))
-		}
-		slices.Sort(s.lengths)
-		for _, length := range s.lengths[max(0, len(s.lengths)-s.w.Dim()):] {
-			bound *= length
-		}
-		if 2*bound*s.w.bounds.grain < heaviest {
-			return touches
+}
+
+// hasExactProof looks for integer multipliers on the same walls, whose sum is 0 where the floats' sum is greatest,
+// and has no slope where that has next to none. It reports whether they show that the box has nothing left.
+func (s *simplexShape) hasExactProof(slack float64) bool {
+	const flat = 1e4 // slacks; a wrong guess only fails the proof
+	walls, conditions := make([][]rat.Rat, len(s.support)), linalg.Matrix(s.w.dim, len(s.support))
+	for k, wall := range s.support {
+		walls[k] = s.w.inward(wall)
+		for c, x := range walls[k] {
+			if c > 0 && math.Abs(s.sum[c]) < flat*slack {
+				conditions[c][k] = x
+			} else if c > 0 && s.sum[c] < 0 {
+				conditions[0][k] = conditions[0][k].Sub(x)
+			} else {
+				conditions[0][k] = conditions[0][k].Add(x)
+			}
 		}
 	}
-	return unknown
+	if len(walls) == 0 {
+		return false
+	}
+	sum, positive := make([]rat.Rat, s.w.dim), false
+	for k, multiplier := range linalg.Orthogonal(conditions, len(walls)) {
+		sum, positive = linalg.AddScaled(sum, multiplier.Abs(), walls[k]), positive || !multiplier.IsZero()
+	}
+	bound := sum[0]
+	for _, x := range sum[1:] {
+		bound = bound.Add(x.Abs())
+	}
+	return positive && bound.Sign() <= 0
 }
 
 func (s *simplexShape) solveExactly(walls int) outcome {
