@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 
 	"github.com/tropic/tropic/poly/region/internal/cells"
 )
@@ -51,7 +50,7 @@ func (p *partition) joinAmong(ctx context.Context, candidates []bool) error {
 			for i := range p.Circuit().Outputs() {
 				label = c.AppendOutput(label, i)
 			}
-			for f := range c.Facets {
+			for f := range c.LikelyFacets {
 				m.offer(id, f, label)
 			}
 			return nil
@@ -116,57 +115,4 @@ func (u *unionFind) union(a, b int) bool {
 	*u = append(*u, make([]int32, max(0, b+1-len(*u)))...)
 	(*u)[b] = int32(b - a)
 	return a != b
-}
-
-// A facetMatcher pairs the regions on the two sides of a facet. It holds only facets still unmatched.
-type facetMatcher struct {
-	mutex   sync.Mutex
-	waiting map[string]int32 // facets between tasks
-	matched func(a, b int)   // called under the mutex
-}
-
-func newFacetMatcher(matched func(a, b int)) *facetMatcher {
-	return &facetMatcher{waiting: map[string]int32{}, matched: matched}
-}
-
-// A localMatcher is one goroutine's side of a facetMatcher.
-type localMatcher struct {
-	shared  *facetMatcher
-	waiting map[string]int32
-	pairs   [][2]int32
-	key     []byte
-}
-
-func (m *facetMatcher) local() *localMatcher {
-	return &localMatcher{shared: m, waiting: map[string]int32{}}
-}
-
-// offer matches a facet of region id with its other side, if that comes with the same label.
-func (m *localMatcher) offer(id int, f *cells.Facet, label []byte) {
-	if !f.Inner() {
-		return
-	}
-	m.key = append(f.AppendKey(m.key[:0]), label...)
-	waiting := m.waiting
-	if !f.WithinTask() {
-		m.shared.mutex.Lock()
-		defer m.shared.mutex.Unlock()
-		waiting = m.shared.waiting
-	}
-	if other, ok := waiting[string(m.key)]; ok {
-		m.pairs = append(m.pairs, [2]int32{other, int32(id)})
-		delete(waiting, string(m.key))
-	} else {
-		waiting[string(m.key)] = int32(id)
-	}
-}
-
-func (m *localMatcher) endTask() {
-	m.shared.mutex.Lock()
-	defer m.shared.mutex.Unlock()
-	for _, pair := range m.pairs {
-		m.shared.matched(int(pair[0]), int(pair[1]))
-	}
-	m.pairs = m.pairs[:0]
-	clear(m.waiting)
 }

@@ -11,11 +11,23 @@ type Facet struct {
 	c    *Cell
 	wall int
 	tied bitset // the rows that are positive, win or tie on the facet
+
+	confirmed bool
 }
 
 // Facets yields the facets of c, other than the one at infinity. Those on the box are left out unless the job
 // also needs [Vertices]. It needs [Facets].
 func (c *Cell) Facets(yield func(*Facet) bool) {
+	c.LikelyFacets(func(f *Facet) bool { return !f.Confirm() || yield(f) })
+}
+
+// Confirm reports whether a likely facet is one.
+func (f *Facet) Confirm() bool { return f.confirmed || f.c.w.shape.isFacet(f.c.cell, f.wall) }
+
+// LikelyFacets is like [Cell.Facets], but may also yield walls that only [Facet.Confirm] would rule out.
+// If one has the key of another cell's true facet, then it is that facet: no other row ties on it, so the closure of
+// its cell holds every point with that key.
+func (c *Cell) LikelyFacets(yield func(*Facet) bool) {
 	w := c.w
 	c.facets = c.facets[:0].grown(w.shape.wallCount(c.cell))
 	w.shape.facets(c.cell, c.facets)
@@ -31,12 +43,14 @@ func (c *Cell) Facets(yield func(*Facet) bool) {
 			f.tied.add(int(t.row))
 			f.tied.add(int(max(t.rival, 0)))
 		}
+		f.confirmed = false
 		for _, t := range w.ties {
 			if int(t.wall) == f.wall {
 				f.tied.add(int(t.row))
+				f.confirmed = true
 			}
 		}
-		if !yield(f) {
+		if (!f.confirmed || w.shape.isFacet(c.cell, f.wall)) && !yield(f) {
 			return
 		}
 	}

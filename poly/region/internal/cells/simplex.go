@@ -245,18 +245,21 @@ func areParallel(a, b []rat.Rat) bool {
 	return true
 }
 
-// facets finds the walls with room on their other side. It leaves out those of the box.
+// facets leaves out the walls of the box.
 func (s *simplexShape) facets(c cell, facets bitset) {
-	walls, trial := s.cells[c].walls, s.slot(s.cells[c].sibling+1)
-	for i := s.w.domainWalls; i < walls; i++ {
-		wl := &s.w.walls[i]
-		wl.side = -wl.side
-		o := s.solve(trial, s.cells[wl.parent], walls)
-		if o == unknown {
-			o = s.solveExactly(walls)
-		}
-		if wl.side = -wl.side; o == nonEmpty {
-			facets.add(i)
-		}
+	for i := s.w.domainWalls; i < s.cells[c].walls; i++ {
+		facets.add(i)
 	}
+}
+
+// isFacet reports whether a wall has room on its other side.
+func (s *simplexShape) isFacet(c cell, wall int) bool {
+	walls, trial, wl := s.cells[c].walls, s.slot(s.cells[c].sibling+1), &s.w.walls[wall]
+	wl.side = -wl.side
+	o := s.solve(trial, s.cells[wl.parent], walls)
+	if o == unknown {
+		o = s.solveExactly(walls)
+	}
+	wl.side = -wl.side
+	return o == nonEmpty
 }

@@ -2,7 +2,6 @@ package cells
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/tropic/tropic/poly/region/internal/forms"
@@ -30,6 +29,7 @@ type vertexShape struct {
 	others           [forms.WordRows]uint64
 	sets             [3]bitset
 	solver           solver
+	zeros            bitset // gates known to be 0 at a vertex
 }
 
 type vertexCell struct {
@@ -172,6 +172,8 @@ func (s *vertexShape) facetOf(c cell, _ *tests, bit int) int {
 	return s.soleWall(c, func(p *forms.Probe) bool { return (p.Pos|p.Neg)>>bit&1 == 0 })
 }
 
+func (s *vertexShape) isFacet(cell, int) bool { return true }
+
 func (s *vertexShape) facets(c cell, facets bitset) {
 	probes, doubtful := s.probesOf(c), newBitset(0)
 	for i := range probes[2*s.cells[c].lines:] {
@@ -214,69 +216,6 @@ func (s *vertexShape) centre(c cell, y []float64) {
 	for i := range probes {
 		for col, x := range s.point(probes[i].Point).coords() {
 			y[col] += x / float64(len(probes))
-		}
-	}
-}
-
-// sign sets the exact signs of the rows at each probe.
-func (s *vertexShape) sign(probes []forms.Probe, t *tests, rows uint64) {
-	_, _, certain := t.table.Signs(t.word, rows, s.w.dim, s.points, probes)
-	if certain == rows {
-		return
-	}
-	var doubtful uint64
-	var slack, norm float64
-	for rest := rows &^ certain; rest != 0; rest &= rest - 1 {
-		if row := t.row(bits.TrailingZeros64(rest)); t.table.Slacks()[row] != 0 {
-			doubtful |= rest & -rest
-			slack, norm = max(slack, t.table.Slacks()[row]), max(norm, t.table.Norms()[row])
-		}
-	}
-	for i := range probes {
-		p := &probes[i]
-		if unsure := doubtful &^ (p.Pos | p.Neg); unsure != 0 && !s.provesZero(p, slack, norm) {
-			s.resolve(p, t, unsure, slack, norm)
-		}
-	}
-}
-
-// provesZero reports whether a form with at most this slack and norm is 0 at p if its sign is in doubt.
-// Its exact value is then within twice the tolerance of 0, and it is a whole number of grains.
-func (s *vertexShape) provesZero(p *forms.Probe, slack, norm float64) bool {
-	return s.w.integral && 2*forms.Tolerance(slack, norm, s.points[p.Point])*s.w.bounds.grain < s.grain(p)
-}
-
-// grain returns a lower bound on the nonzero values of integer forms at p. The vertex is a multiple of the
-// vector of minors of dim−1 of its walls, whose entries are at most the product of their lengths (Hadamard),
-// and its largest coordinate is above 1/4. The stored grain is 0 if unknown, and negated once p is known exactly.
-func (s *vertexShape) grain(p *forms.Probe) float64 {
-	stored := &s.points[p.Point-1]
-	if *stored == 0 {
-		height := 4.0
-		for wall := range s.wallsAt(2, p, 0).all {
-			height *= s.w.walls[wall].length
-		}
-		*stored = 1 / height
-	}
-	return math.Abs(*stored)
-}
-
-// resolve settles doubtful signs at p: first by solving the vertex again from its walls, and then in integers.
-func (s *vertexShape) resolve(p *forms.Probe, t *tests, unsure uint64, slack, norm float64) {
-	if s.refine(p) {
-		pos, neg, _ := t.table.Signs(t.word, unsure, s.w.dim, s.points, []forms.Probe{{Point: p.Point}})
-		p.Pos, p.Neg, unsure = p.Pos|pos, p.Neg|neg, unsure&^(pos|neg)
-		if unsure == 0 || s.provesZero(p, slack, norm) {
-			return
-		}
-	}
-	x := s.exactAt(p)
-	for ; unsure != 0; unsure &= unsure - 1 {
-		switch rat.Dot(s.w.exactRow(t, bits.TrailingZeros64(unsure)), x).Sign() {
-		case 1:
-			p.Pos |= unsure & -unsure
-		case -1:
-			p.Neg |= unsure & -unsure
 		}
 	}
 }

@@ -24,8 +24,9 @@ type shape interface {
 	split(c cell, t *tests, bit int, rest uint64) (negative, positive cell)
 	// facetOf returns the wall on whose facet a settled row vanishes, or −1.
 	facetOf(c cell, t *tests, bit int) int
-	// facets adds to s the walls that carry a facet of c.
+	// facets adds to s the walls that may carry a facet of c, and isFacet tells which of those do.
 	facets(c cell, s bitset)
+	isFacet(c cell, wall int) bool
 	// reaches returns the rows whose negative part of c is unbounded, and those whose positive part is.
 	reaches(c cell) (negative, positive uint64)
 	// centre sets y to a point that is probably inside c.
