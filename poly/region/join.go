@@ -32,24 +32,54 @@ func (w *walk) join(ctx context.Context, tasks []taskSurvey) (*partition, error)
 		return nil, fmt.Errorf("%w: at most %d can be joined into linear regions", ErrLimit, math.MaxInt32)
 	}
 	p := &partition{survey: s}
-	candidates, found := overlapping(sketches)
-	if !found {
-		return p, nil
-	}
-	return p, p.joinAmong(ctx, candidates)
+	return p, p.joinEqualMaps(ctx, sketches)
 }
 
-// joinAmong joins those of the candidates that share a facet and a map.
-func (p *partition) joinAmong(ctx context.Context, candidates []bool) error {
+// joinEqualMaps joins the regions that share a facet and a map. With long weights an exact map is dear, and maps
+// are mostly equal because they differ only in units that the outputs do not reach, so that is tried first.
+func (p *partition) joinEqualMaps(ctx context.Context, sketches []sketch) error {
+	labellers := []func(*cells.Cell, []byte) []byte{(*cells.Cell).AppendLiveRows, (*cells.Cell).AppendMap}
+	if p.Integral() {
+		labellers = labellers[1:]
+	}
+	for _, appendLabel := range labellers {
+		candidates, found := p.mayJoin(sketches)
+		if !found {
+			return nil
+		}
+		if err := p.joinAmong(ctx, candidates, appendLabel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mayJoin marks the members of each set whose map may be that of another set.
+func (p *partition) mayJoin(sketches []sketch) (marked []bool, found bool) {
+	if len(p.sets) == 0 {
+		return overlapping(sketches)
+	}
+	labels, count := p.labels()
+	distinct := make([]sketch, count)
+	for id, label := range labels {
+		distinct[label] = sketches[id]
+	}
+	sets, found := overlapping(distinct)
+	marked = make([]bool, len(labels))
+	for id, label := range labels {
+		marked[id] = sets[label]
+	}
+	return marked, found
+}
+
+// joinAmong joins those of the candidates that share a facet and a label.
+func (p *partition) joinAmong(ctx context.Context, candidates []bool, appendLabel func(*cells.Cell, []byte) []byte) error {
 	facets := newFacetMatcher(func(a, b int) { p.sets.union(a, b) })
 	return p.revisit(ctx, cells.Outputs|cells.Facets, candidates, func() revisitor {
 		m := facets.local()
 		var label []byte
 		return revisitor{end: m.endTask, visit: func(id int, c *cells.Cell) error {
-			label = label[:0]
-			for i := range p.Circuit().Outputs() {
-				label = c.AppendOutput(label, i)
-			}
+			label = appendLabel(c, label[:0])
 			for f := range c.LikelyFacets {
 				m.offer(id, f, label)
 			}

@@ -103,6 +103,20 @@ func TestCountsWithManyInputs(t *testing.T) {
 	})
 }
 
+// Pooling hides most units from the outputs, so most regions are joined.
+func TestCountsWithPooling(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawn.NewSource(t)
+		hidden, b := s.Network(2, 4, 5), poly.NewBuilder(poly.Max, []string{"x", "y"})
+		values := b.Apply(hidden, b.Inputs())
+		for i, value := range values {
+			values[i] = b.Max(value, poly.Affine{})
+		}
+		b.Output("", b.Sum(b.Max(values[:3]...), b.Scale(b.Max(values[2:]...), s.Number())))
+		newProblem(s, must(b.Circuit()), true).checkCounts(t)
+	})
+}
+
 func form(t poly.Term) plain.Form { return append(plain.Form{t.Coeff}, t.Exponents...) }
 
 func valueAt(f plain.Form, x poly.Point) rat.Rat { return f[0].Add(rat.Dot(f[1:], x)) }

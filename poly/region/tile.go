@@ -70,7 +70,7 @@ func Tiles(ctx context.Context, c *poly.Circuit, classes bool, opts Options) ([]
 // so only one of them is compared with the others: an exact look at each would cost more than all the rest.
 func (w *walk) numberLinear(ctx context.Context, tiles []Tile, surveys []taskSurvey) error {
 	s, sketches := newSurvey(w, surveys)
-	p, distinct := &partition{survey: s}, sketches[:0]
+	p := &partition{survey: s}
 	for i, tile := range tiles {
 		for _, side := range tile.Sides {
 			if side.Layer == 0 && side.Across >= 0 {
@@ -78,22 +78,10 @@ func (w *walk) numberLinear(ctx context.Context, tiles []Tile, surveys []taskSur
 			}
 		}
 	}
+	if err := p.joinEqualMaps(ctx, sketches); err != nil {
+		return err
+	}
 	regions, _ := p.labels()
-	for i, region := range regions {
-		if int(region) == len(distinct) {
-			distinct = append(distinct, sketches[i])
-		}
-	}
-	if mayJoin, found := overlapping(distinct); found {
-		candidates := make([]bool, len(tiles))
-		for i, region := range regions {
-			candidates[i] = mayJoin[region]
-		}
-		if err := p.joinAmong(ctx, candidates); err != nil {
-			return err
-		}
-		regions, _ = p.labels()
-	}
 	for i, region := range regions {
 		tiles[i].Linear = region
 	}

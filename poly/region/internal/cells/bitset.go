@@ -1,6 +1,9 @@
 package cells
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 type bitset []uint64
 
@@ -65,6 +68,13 @@ func (s bitset) all(yield func(int) bool) {
 			}
 		}
 	}
+}
+
+func (s bitset) appendTo(key []byte) []byte {
+	for _, word := range s {
+		key = binary.LittleEndian.AppendUint64(key, word)
+	}
+	return key
 }
 
 func lowBits(n int) uint64 { return 1<<n - 1 }

@@ -20,11 +20,12 @@ type Cell struct {
 
 	skipped, unbounded bool // the last split's parts were not built, and whether this one is unbounded
 
-	exact        []rat.Rat // the output last asked for, or nil
-	exactIndex   int
-	form         []float64
-	facets, tied bitset
-	facet        Facet
+	exact         []rat.Rat // the output last asked for, or nil
+	exactIndex    int
+	form          []float64
+	facets, tied  bitset
+	reached, live bitset // nodes and rows
+	facet         Facet
 }
 
 // Fork returns the depth at which the paths to this cell and to the visitor's previous one part.
@@ -92,6 +93,38 @@ func (c *Cell) AppendOutput(key []byte, i int) []byte {
 		}
 	}
 	return key
+}
+
+// AppendMap is [Cell.AppendOutput] for all the outputs.
+func (c *Cell) AppendMap(key []byte) []byte {
+	for i := range c.w.outputs().args {
+		key = c.AppendOutput(key, i)
+	}
+	return key
+}
+
+// AppendLiveRows appends the active rows that the outputs reach through active rows. Cells that agree on them
+// have one map, though others may too. It needs [Outputs].
+func (c *Cell) AppendLiveRows(key []byte) []byte {
+	w, pattern := c.w, c.w.pattern()
+	c.reached, c.live = c.reached[:0].grown(w.dim-1+len(w.gates)), c.live[:0].grown(len(w.rowGate))
+	reach := func(a poly.Affine) {
+		for i := range a.Weights {
+			c.reached.add(int(a.Weights[i].Node))
+		}
+	}
+	for _, a := range w.outputs().args {
+		reach(a)
+	}
+	for i := len(w.gates) - 2; i >= 0; i-- {
+		if g := &w.gates[i]; c.reached.has(w.dim - 1 + i) {
+			if row := g.activeRow(pattern); row >= 0 {
+				c.live.add(row)
+				reach(g.args[row-g.row])
+			}
+		}
+	}
+	return c.live.appendTo(key)
 }
 
 // Output returns output i on c, exactly. An input that the box fixes has the slope 0. It needs [Outputs].

@@ -33,7 +33,14 @@ func (w *walker) choose(i int, c cell) {
 		lv.active.add(winner)
 		w.walk(i+1, part)
 	}
-	if guess := w.likelyWinner(s, c); w.winsAll(s, c, guess) {
+	// The last cell's winner usually holds. Failing that, one that wins throughout wins at the centre.
+	guess := min(lv.active.next(s.firstRow), s.endRow-1)
+	wins := w.winsAll(s, c, guess)
+	if last := guess; !wins {
+		w.ties, guess = w.ties[:ties], w.likelyWinner(s, c)
+		wins = guess != last && w.winsAll(s, c, guess)
+	}
+	if wins {
 		enter(guess, c)
 		w.ties = w.ties[:ties]
 		return

@@ -108,6 +108,18 @@ func toRats(ns []big.Int) []rat.Rat {
 	return y
 }
 
+// activeRow returns the row that is g's value, given which rows are positive or win, or −1 if that is 0.
+func (g *gate) activeRow(pattern bitset) int {
+	switch {
+	case g.kind == choice:
+		return pattern.next(g.row)
+	case g.kind == linear || pattern.has(g.row):
+		return g.row
+	default:
+		return -1
+	}
+}
+
 // A backward pass finds the exact form of a row on a cell, visiting only the active gates that it depends on.
 type backward struct {
 	adjoints []big.Int
@@ -121,15 +133,8 @@ func (b *backward) form(p *Plan, pattern bitset, t test) []rat.Rat {
 		b.adjoints, b.chosen = make([]big.Int, p.dim+len(p.gates)), make([]int, p.dim+len(p.gates))
 	}
 	last, rows := int(p.rowGate[t.row]), p.exact().rows
-	for i, g := range p.gates[:last] {
-		switch {
-		case g.kind == choice:
-			b.chosen[p.dim+i] = pattern.next(g.row)
-		case g.kind == linear || pattern.has(g.row):
-			b.chosen[p.dim+i] = g.row
-		default:
-			b.chosen[p.dim+i] = -1
-		}
+	for i := range last {
+		b.chosen[p.dim+i] = p.gates[i].activeRow(pattern)
 	}
 	b.spread(rows[t.row], big.NewInt(1))
 	if t.rival != noRival {

@@ -98,10 +98,7 @@ func (f *Facet) AppendKey(key []byte) []byte {
 	w := f.c.w
 	key = binary.AppendUvarint(key, uint64(w.rowGate[w.walls[f.wall].test.row]))
 	end := len(key) + (len(w.rowGate)+7)/8
-	for _, word := range f.tied {
-		key = binary.LittleEndian.AppendUint64(key, word)
-	}
-	return key[:end]
+	return f.tied.appendTo(key)[:end]
 }
 
 // Inequality returns a function that is 0 on f and positive inside the cell.

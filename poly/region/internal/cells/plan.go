@@ -95,6 +95,9 @@ func (p *Plan) Circuit() *poly.Circuit { return p.circuit }
 // Dim returns the dimension of the cells, not counting directions that were left out.
 func (p *Plan) Dim() int { return p.dim - 1 }
 
+// Integral reports whether the weights are short enough for floats to hold, once cleared of denominators.
+func (p *Plan) Integral() bool { return p.integral }
+
 func (p *Plan) outputs() *gate { return &p.gates[len(p.gates)-1] }
 
 // gateOf returns the index of the gate that a node is, which is negative for an input.
