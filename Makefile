@@ -2,7 +2,7 @@ GOLANGCI_LINT ?= golangci-lint
 PYTHON ?= python3
 
 .DEFAULT_GOAL := build
-.PHONY: build install test lint bench test-portable test-slurm dist
+.PHONY: build install test lint bench test-portable test-install test-slurm dist
 
 include gpu/gpu.mk
 include $(wildcard internal/bench/*.mk)
@@ -28,6 +28,15 @@ test-portable:
 	TROPIC_SIMD=portable go test -count=1 ./...
 	go test -race -timeout 30m ./...
 	GOARCH=arm64 go test -timeout 60m -exec qemu-aarch64 ./...
+
+# Installs from a fresh clone, and runs the README's Go example from a module of its own.
+test-install:
+	rm -rf .cache/install && mkdir -p .cache/install/example
+	git clone --quiet "file://$(CURDIR)" .cache/install/clone
+	GOBIN="$(CURDIR)/.cache/install" go install -C .cache/install/clone ./cmd/tropic
+	cd / && "$(CURDIR)/.cache/install/tropic" regions "x ⊕ y ⊕ 0" | grep -x 'linear regions: 3'
+	sed -n '/^```go$$/,/^```$$/{/```/!p;}' README.md >.cache/install/example/main.go
+	cd .cache/install/example && go mod init example && go mod edit -replace github.com/tropic/tropic=../clone && go mod tidy && go run . | grep -x 7
 
 test-slurm: build
 	docs/slurm/test.sh

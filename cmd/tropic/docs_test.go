@@ -50,7 +50,7 @@ var (
 func replay(folder, block string) string {
 	block = strings.TrimSuffix(block, "```")
 	shown := commandLine.Split(block, -1)
-	actual := shown[0]
+	actual := shown[:1:1]
 	for i, match := range commandLine.FindAllStringSubmatch(block, -1) {
 		shell := exec.Command("sh", "-c", match[1])
 		shell.Dir = folder
@@ -60,7 +60,7 @@ func replay(folder, block string) string {
 		if !regexp.MustCompile(`\A` + pattern + `\z`).Match(printed) {
 			output = string(printed)
 		}
-		actual += match[0] + output
+		actual = append(actual, match[0], output)
 	}
-	return actual + "```"
+	return strings.Join(actual, "") + "```"
 }

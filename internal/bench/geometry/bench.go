@@ -38,7 +38,7 @@ func (b bench) run(ctx context.Context) error {
 
 func (b bench) tropic(ctx context.Context, args ...string) (process.Usage, error) {
 	return process.Fastest(func() (process.Usage, error) {
-		return b.scratch.Run(ctx, "", nil, append([]string{b.binary, "--threads=1", "--json"}, args...)...)
+		return b.Run(ctx, "", nil, append([]string{b.binary, "--threads=1", "--json"}, args...)...)
 	})
 }
 

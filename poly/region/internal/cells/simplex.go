@@ -191,17 +191,15 @@ func (s *simplexShape) hasExactProof(slack float64) bool {
 	for k, wall := range s.support {
 		walls[k] = s.w.inward(wall)
 		for c, x := range walls[k] {
-			if c > 0 && math.Abs(s.sum[c]) < flat*slack {
+			switch {
+			case c > 0 && math.Abs(s.sum[c]) < flat*slack:
 				conditions[c][k] = x
-			} else if c > 0 && s.sum[c] < 0 {
+			case c > 0 && s.sum[c] < 0:
 				conditions[0][k] = conditions[0][k].Sub(x)
-			} else {
+			default:
 				conditions[0][k] = conditions[0][k].Add(x)
 			}
 		}
-	}
-	if len(walls) == 0 {
-		return false
 	}
 	sum, positive := make([]rat.Rat, s.w.dim), false
 	for k, multiplier := range linalg.Orthogonal(conditions, len(walls)) {
