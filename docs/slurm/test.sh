@@ -56,7 +56,7 @@ slurmd -D 2>slurmd.log &
 daemons+=($!)
 await node_is_idle
 
-"$TROPIC" random network 4-48-48-48-1 --seed 1 -o net.json
+"$TROPIC" random network 4-40-40-40-1 --seed 1 -o net.json
 submit() { sbatch --parsable --array=0-3 "$here/regions.sbatch" shards 4 net.json --box=-1:1; }
 
 job=$(submit)
