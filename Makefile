@@ -2,7 +2,7 @@ GOLANGCI_LINT ?= golangci-lint
 PYTHON ?= python3
 
 .DEFAULT_GOAL := build
-.PHONY: build install test lint bench test-portable test-install test-slurm dist
+.PHONY: build install test lint bench test-portable test-arm64 test-install test-slurm dist
 
 include gpu/gpu.mk
 include $(wildcard internal/bench/*.mk)
@@ -27,7 +27,15 @@ test-portable:
 	TROPIC_SIMD=avx2 go test -count=1 ./...
 	TROPIC_SIMD=portable go test -count=1 ./...
 	go test -race -timeout 30m ./...
-	GOARCH=arm64 go test -timeout 60m -exec qemu-aarch64 ./...
+	$(MAKE) test-arm64
+
+# The command's tests start processes, so they run natively, on a wrapper round the arm64 binary.
+test-arm64:
+	GOARCH=arm64 go test -timeout 60m -exec qemu-aarch64 $$(go list ./... | grep -v /cmd/)
+	GOARCH=arm64 go build -o .cache/arm64/binary ./cmd/tropic
+	printf '#!/bin/sh\nexec qemu-aarch64 "%s" "$$@"\n' "$(CURDIR)/.cache/arm64/binary" >.cache/arm64/tropic
+	chmod +x .cache/arm64/tropic
+	PATH="$(CURDIR)/.cache/arm64:$$PATH" TROPIC_FROM_PATH=1 go test -count=1 -timeout 60m ./cmd/tropic
 
 # Installs from a fresh clone, and runs the README's Go example from a module of its own.
 test-install:

@@ -11,7 +11,13 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in the transcripts")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tropic": main}) }
+// With TROPIC_FROM_PATH set, the tests run the tropic on the path instead, such as a release or an emulator's wrapper.
+func TestMain(m *testing.M) {
+	if os.Getenv("TROPIC_FROM_PATH") != "" {
+		os.Exit(m.Run())
+	}
+	testscript.Main(m, map[string]func(){"tropic": main})
+}
 
 // TestTranscripts runs testdata/script. $TESTDATA is the module's own testdata folder.
 func TestTranscripts(t *testing.T) {
@@ -24,7 +30,7 @@ func TestTranscripts(t *testing.T) {
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", shared)
-			env.Setenv("GODEBUG", os.Getenv("GODEBUG"))
+			env.Setenv("TROPIC_SIMD", os.Getenv("TROPIC_SIMD"))
 			return nil
 		},
 	})

@@ -81,6 +81,13 @@ func TestEqualFindsATinyBump(t *testing.T) {
 	})
 }
 
+func TestEqualSkipsWhatIsShared(t *testing.T) {
+	c := drawn.Seeded(1, drawn.Generic).Network(50, 40, 20, 3) // with far too many regions to walk
+	if w, err := region.Equal(background, c, must(c.Factor()), region.Options{}); w != nil || err != nil {
+		t.Errorf("got %+v, %v", w, err)
+	}
+}
+
 func TestClassBoundaryMatchesTheOracle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProblem(t, 3)

@@ -53,7 +53,7 @@ func ClassBoundary(ctx context.Context, c *poly.Circuit, opts Options) (Boundary
 	if slices.ContainsFunc(c.Outputs(), func(out poly.Output) bool { return out.Value.Bias.IsInf() }) {
 		return Boundary{}, errors.New("a boundary needs finite outputs and a finite threshold")
 	}
-	w, err := newWalk(c, opts, true)
+	w, err := newWalk(c, opts, cells.Spec{Contest: true})
 	if err != nil {
 		return Boundary{}, err
 	}

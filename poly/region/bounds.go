@@ -94,7 +94,7 @@ func (s *search) record(q int, e Extreme) { s.best[q], s.tasks[q] = e, s.task }
 
 // maximise finds perOutput maxima for each output in two passes: floats first, and then the few contenders exactly.
 func maximise(ctx context.Context, c *poly.Circuit, opts Options, needs cells.Needs, perOutput int, offer func(s *search, c *cells.Cell, output int)) ([]Extreme, error) {
-	w, err := newWalk(c, opts, false)
+	w, err := newWalk(c, opts, cells.Spec{})
 	if err != nil {
 		return nil, err
 	}

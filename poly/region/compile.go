@@ -60,7 +60,7 @@ func newConvexPart(ctx context.Context, factored *poly.Circuit, value poly.Affin
 	if nonlinearUnits(c) <= 1 && len(opts.Box) == 0 {
 		return &convexPart{circuit: c}, nil
 	}
-	w, err := newWalk(c, opts, false)
+	w, err := newWalk(c, opts, cells.Spec{})
 	if err == nil {
 		_, err = w.run(ctx, 0, nil)
 	}

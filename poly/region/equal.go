@@ -33,7 +33,7 @@ func Equal(ctx context.Context, a, b *poly.Circuit, opts Options) (*Witness, err
 		return nil, err
 	}
 	if len(opts.Box) > 1 && len(opts.Box) != len(a.Vars()) || slices.ContainsFunc(opts.Box, Interval.isBad) {
-		_, err := newWalk(difference, opts, false) // explains what is wrong with the box
+		_, err := newWalk(difference, opts, cells.Spec{}) // explains what is wrong with the box
 		return nil, err
 	}
 	if w, err := probe(a, b, opts.Box); w != nil || err != nil {
@@ -55,18 +55,26 @@ func (side Interval) isBad() bool {
 	return side.Lo.IsInf() || side.Hi.IsInf() || side.Lo.Cmp(side.Hi) > 0
 }
 
-// aligned returns a and b flattened, over the same variables.
+// aligned returns a and b cancelled and flattened, over the same variables.
 func aligned(a, b *poly.Circuit) (_, _ *poly.Circuit, err error) {
 	if len(a.Outputs()) != len(b.Outputs()) {
 		return nil, nil, fmt.Errorf("the first function has %d outputs and the second has %d", len(a.Outputs()), len(b.Outputs()))
 	}
-	vars, pair := poly.UnionVars(a.Vars(), b.Vars()), []*poly.Circuit{a, b}
+	vars, pair := poly.UnionVars(a.Vars(), b.Vars()), []*poly.Circuit{a.Cancel(), b.Cancel()}
+	isFactored := []bool{pair[0] != a, pair[1] != b}
 	for i, c := range pair {
+		// A network that takes the same route as its factored form ends with the very same units.
+		if isFactored[1-i] && !isFactored[i] && len(c.Layers()) > 0 {
+			if c, err = c.Factor(); err != nil {
+				return nil, nil, err
+			}
+			c = c.Cancel()
+		}
 		if pair[i], err = c.WithVars(vars); err != nil {
 			return nil, nil, err
 		}
 		// Flattening an ordinary network gains nothing, and would change its F ⊘ G.
-		if flat, err := pair[i].Flatten(); err == nil && nonlinearUnits(flat) < nonlinearUnits(c) {
+		if flat, err := pair[i].Flatten(); err == nil && nonlinearUnits(flat) < nonlinearUnits(pair[i]) {
 			pair[i] = flat
 		}
 	}
@@ -178,7 +186,7 @@ func isSameQuotient(ctx context.Context, r, s poly.RationalFunc) (bool, error) {
 
 // nonzeroPoint returns a point of the first region where c is not 0, or nil.
 func nonzeroPoint(ctx context.Context, c *poly.Circuit, opts Options) (poly.Point, error) {
-	w, err := newWalk(c, opts, false)
+	w, err := newWalk(c, opts, cells.Spec{SkipUnread: true}) // what the two functions share is then never walked
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ type listing struct {
 }
 
 func newListing(ctx context.Context, c *poly.Circuit, opts Options) (*listing, error) {
-	w, err := newWalk(c, opts, false)
+	w, err := newWalk(c, opts, cells.Spec{})
 	if err != nil {
 		return nil, err
 	}

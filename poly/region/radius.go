@@ -18,7 +18,7 @@ import (
 // EffectiveRadius returns the radius of the smallest cube about the origin that meets every closed linear
 // region, with a point where it touches the farthest one.
 func EffectiveRadius(ctx context.Context, c *poly.Circuit, opts Options) (Extreme, error) {
-	w, err := newWalk(c, opts, false)
+	w, err := newWalk(c, opts, cells.Spec{})
 	if err != nil {
 		return Extreme{}, err
 	}

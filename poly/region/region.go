@@ -50,9 +50,8 @@ type walk struct {
 	always cells.Needs
 }
 
-func newWalk(c *poly.Circuit, opts Options, contest bool) (*walk, error) {
-	spec := cells.Spec{Contest: contest, Limit: opts.Limit}
-	if spec.Limit <= 0 {
+func newWalk(c *poly.Circuit, opts Options, spec cells.Spec) (*walk, error) {
+	if spec.Limit = opts.Limit; spec.Limit <= 0 {
 		spec.Limit = DefaultLimit
 	}
 	for _, side := range opts.Box {

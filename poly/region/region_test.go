@@ -103,6 +103,24 @@ func TestCountsWithManyInputs(t *testing.T) {
 	})
 }
 
+// A long polynomial is counted by a hull. A second output sends the same function through the walk.
+func TestLongPolynomials(t *testing.T) {
+	for vars := 1; vars <= 3; vars++ {
+		s := drawn.Seeded(uint64(vars), drawn.Small)
+		b, u := poly.NewBuilder(poly.Max, poly.IndexedVars("x", vars)), poly.Unit{Op: poly.Convention(vars % 2)}
+		for range 600 {
+			x := s.Point(vars)
+			u.Args = append(u.Args, b.Combine(x, b.Inputs(), s.Number().Sub(rat.Dot(x, x).Mul(rat.Int(int64(u.Op.Sign()))))))
+		}
+		b.Output("", b.Unit(u))
+		got := must(region.Count(background, must(b.Circuit()), region.Options{}))
+		b.Output("", poly.Affine{})
+		if want := must(region.Count(background, must(b.Circuit()), region.Options{})); got != want || got.BoundedLinear == 0 {
+			t.Errorf("%d variables: got %+v, want %+v", vars, got, want)
+		}
+	}
+}
+
 // Pooling hides most units from the outputs, so most regions are joined.
 func TestCountsWithPooling(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -59,7 +59,7 @@ func CountShard(ctx context.Context, c *poly.Circuit, index, shards int, activat
 
 func (j *shardJob) walk(c *poly.Circuit, opts Options) (*walk, error) {
 	opts.Box = j.Box
-	w, err := newWalk(c, opts, false)
+	w, err := newWalk(c, opts, cells.Spec{})
 	w.taskDepth = cells.DefaultTaskDepth + bits.Len(uint(j.Shards)) // many tasks a shard even out their sizes
 	if progress := opts.Progress; progress != nil {
 		w.progress = func(regions int64, done float64) { progress(regions, min(1, done*float64(j.Shards))) }

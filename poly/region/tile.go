@@ -34,7 +34,7 @@ const maxTileError = 1e-4
 // Tiles returns the activation regions of a circuit with two inputs in a box, in a fixed order. With classes,
 // each is split further by which output is greatest. It costs little more than counting them.
 func Tiles(ctx context.Context, c *poly.Circuit, classes bool, opts Options) ([]Tile, error) {
-	w, err := newWalk(c, opts, classes)
+	w, err := newWalk(c, opts, cells.Spec{Contest: classes})
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +203,7 @@ func (t *tiler) fractions(v cells.Vertex) (x, y float64) {
 // Extent returns the smallest box that holds every vertex of the activation regions, split as in [Tiles].
 // A region that holds whole lines has no vertex, and counts with one point of each of its least faces.
 func Extent(ctx context.Context, c *poly.Circuit, classes bool, opts Options) (Box, error) {
-	w, err := newWalk(c, opts, classes)
+	w, err := newWalk(c, opts, cells.Spec{Contest: classes})
 	if err != nil {
 		return nil, err
 	}

@@ -91,6 +91,9 @@ func (d domain) reduced(gates []gate, limit int64) (domain, error) {
 // inputRows returns the weights on the inputs of every form that has any, and of the ReLUs that read nothing else.
 func inputRows(gates []gate, inputs int) (all, walls [][]poly.Weight) {
 	for _, g := range gates {
+		if g.unused {
+			continue
+		}
 		for _, a := range g.args {
 			end := 0
 			for end < len(a.Weights) && int(a.Weights[end].Node) < inputs {

@@ -21,10 +21,11 @@ const (
 
 // A gate is a unit in the form that the walk wants. Gate i is node inputs+i.
 type gate struct {
-	kind  gateKind
-	args  []poly.Affine
-	stage int // 1 for a gate that reads only inputs
-	row   int // of its first argument, once laid out; 0 if nothing reads it
+	kind   gateKind
+	args   []poly.Affine
+	stage  int  // 1 for a gate that reads only inputs
+	row    int  // of its first argument, once laid out; 0 if it is unused
+	unused bool // neither read nor to be split by
 }
 
 // A lowering rewrites units as gates without changing their activation regions. Constant units disappear, and
@@ -40,7 +41,7 @@ type lowering struct {
 const shortForm = 2
 
 // lower returns the gates of c over the domain's coordinates. The last one holds the outputs.
-func lower(c *poly.Circuit, d *domain, outputKind gateKind) []gate {
+func lower(c *poly.Circuit, d *domain, spec Spec) []gate {
 	l := lowering{inputs: len(d.coords), known: map[uint64][]int{}}
 	nodes := slices.Clone(d.inputs)
 	for _, u := range c.Units() {
@@ -56,20 +57,39 @@ func lower(c *poly.Circuit, d *domain, outputKind gateKind) []gate {
 		}
 		nodes = append(nodes, value)
 	}
-	outputs := gate{kind: outputKind}
+	outputs := gate{kind: linear}
+	if spec.Contest {
+		outputs.kind = choice
+	}
 	for _, out := range c.Outputs() {
 		if out.Value.Bias.IsInf() {
 			out.Value = poly.Affine{}
 		}
 		outputs.args = append(outputs.args, l.opened(l.b.Substitute(out.Value, nodes)))
 	}
-	for _, g := range l.gates {
-		if g.kind != linear {
-			outputs.stage = max(outputs.stage, g.stage+1)
+	l.add(outputs)
+	l.markUnused(spec.SkipUnread)
+	return l.gates
+}
+
+// markUnused also puts the outputs after every gate that splits cells.
+func (l *lowering) markUnused(skipUnread bool) {
+	last := len(l.gates) - 1
+	read := make([]bool, l.inputs+len(l.gates))
+	for i := last; i >= 0; i-- {
+		g := &l.gates[i]
+		if g.unused = i < last && !read[l.inputs+i] && (g.kind == linear || skipUnread); g.unused {
+			continue
+		}
+		for _, a := range g.args {
+			for _, w := range a.Weights {
+				read[w.Node] = true
+			}
+		}
+		if i < last && g.kind != linear {
+			l.gates[last].stage = max(l.gates[last].stage, g.stage+1)
 		}
 	}
-	l.add(outputs)
-	return l.gates
 }
 
 func (l *lowering) negated(a poly.Affine) poly.Affine { return l.b.Scale(a, rat.Int(-1)) }

@@ -18,16 +18,17 @@ var ErrLimit = errors.New("too many regions")
 
 // A Spec says which cells are wanted.
 type Spec struct {
-	Box     []Interval // nil for all of space; one interval serves all inputs
-	Contest bool       // also split by which output is greatest
-	Limit   int64      // on the number of cells
+	Box        []Interval // nil for all of space; one interval serves all inputs
+	Contest    bool       // also split by which output is greatest
+	SkipUnread bool       // do not split by units whose effects on the outputs cancel or are nil
+	Limit      int64      // on the number of cells
 }
 
 // A Plan is a circuit made ready for walking. It is safe for concurrent use.
 type Plan struct {
 	circuit *poly.Circuit
 	domain  domain
-	limit   int64
+	spec    Spec
 	dim     int // homogeneous coordinates, the constant one first
 	gates   []gate
 	stages  [][]int // the gates of each stage, in row order
@@ -59,24 +60,20 @@ const maxIntegralScale = 1 << 40
 
 // NewPlan prepares c.
 func NewPlan(c *poly.Circuit, spec Spec) (*Plan, error) {
-	p := &Plan{circuit: c, limit: spec.Limit, scale: rat.Int(1)}
-	outputKind := linear
-	if spec.Contest {
-		outputKind = choice
-	}
+	p := &Plan{circuit: c, spec: spec, scale: rat.Int(1)}
 	var err error
 	if len(spec.Box) > 0 {
 		p.domain, err = boxDomain(spec.Box, c.Vars())
 	} else {
 		p.domain = wholeDomain(len(c.Vars()))
-		p.gates = lower(c, &p.domain, outputKind)
+		p.gates = lower(c, &p.domain, spec)
 		p.domain, err = p.domain.reduced(p.gates, spec.Limit)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if p.dim = 1 + len(p.domain.coords); p.gates == nil || len(p.domain.ignored) > 0 {
-		p.gates = lower(c, &p.domain, outputKind)
+		p.gates = lower(c, &p.domain, spec)
 	}
 	p.schedule()
 
@@ -103,22 +100,12 @@ func (p *Plan) outputs() *gate { return &p.gates[len(p.gates)-1] }
 // gateOf returns the index of the gate that a node is, which is negative for an input.
 func (p *Plan) gateOf(n poly.Node) int { return int(n) - (p.dim - 1) }
 
-// schedule sorts the gates into stages, without the linear ones that nothing reads.
+// schedule sorts the gates in use into stages.
 func (p *Plan) schedule() {
-	read := make([]bool, len(p.gates))
-	read[len(read)-1] = true
 	p.stages = make([][]int, p.outputs().stage)
 	for i, g := range slices.Backward(p.gates) {
-		if g.kind == linear && !read[i] {
-			continue
-		}
-		p.stages[g.stage-1] = append(p.stages[g.stage-1], i)
-		for _, a := range g.args {
-			for _, w := range a.Weights {
-				if j := p.gateOf(w.Node); j >= 0 {
-					read[j] = true
-				}
-			}
+		if !g.unused {
+			p.stages[g.stage-1] = append(p.stages[g.stage-1], i)
 		}
 	}
 	for _, stage := range p.stages {

@@ -184,8 +184,8 @@ func (w *walker) report(done float64) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.cells, w.done, w.found = w.cells+w.found, w.done+done, 0
-	if w.cells > w.limit {
-		w.stop(fmt.Errorf("%w: more than %d", ErrLimit, w.limit))
+	if w.cells > w.spec.Limit {
+		w.stop(fmt.Errorf("%w: more than %d", ErrLimit, w.spec.Limit))
 	} else if w.job.Progress != nil {
 		w.job.Progress(w.cells, min(w.done, 1))
 	}

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/tropic/tropic/rat"
 )
 
 // sample walks a random subtree on one goroutine, with no tasks.
@@ -21,9 +23,18 @@ func (p *Plan) sample(ctx context.Context, v Visitor) error {
 // 10⁻⁴ for n = limit shows that there are far more.
 func (p *Plan) screen(ctx context.Context) error {
 	const keep, tries, odds = 0.56, 20, 1e4
-	bits := math.Log2(float64(p.limit) * odds)
+	bits := math.Log2(float64(p.spec.Limit) * odds)
 	if p.screened.Load() || p.logBound() < bits || p.Dim() < 4 {
 		return nil
+	}
+	if !p.domain.boxed && p.Dim() >= simplexDim { // a box has fewer cells, but they are far cheaper to sample
+		spec := p.spec
+		spec.Box = []Interval{{rat.Int(-100), rat.Int(100)}}
+		if boxed, err := NewPlan(p.circuit, spec); err != nil {
+			return err
+		} else if err := boxed.screen(ctx); err != nil {
+			return err
+		}
 	}
 	errDeep, deep := errors.New("deep"), int(bits/-math.Log2(keep))+1
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -40,7 +51,7 @@ func (p *Plan) screen(ctx context.Context) error {
 	}
 	for range tries {
 		if err := p.sample(ctx, Visitor{Descend: descend}); reached {
-			return fmt.Errorf("%w: a sample shows far more than %d", ErrLimit, p.limit)
+			return fmt.Errorf("%w: a sample shows far more than %d", ErrLimit, p.spec.Limit)
 		} else if err != nil {
 			return err
 		}
@@ -55,7 +66,7 @@ func (p *Plan) screen(ctx context.Context) error {
 // that weight. Earlier runs set the weights so that every depth has about the same number of branches.
 func (p *Plan) Estimate(ctx context.Context) (mean, stdErr float64, err error) {
 	const branches, calibrations, minRuns, maxRuns = 64, 6, 8, 1000
-	const budget = 3e9 // rough operations in all; a clock would make the result vary
+	const budget = 2e10 // rough operations in all; a clock would make the result vary
 	runs, descents := maxRuns, 0
 	random := rand.New(rand.NewPCG(5, 6))
 	weights := []float64{1}
