@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -43,7 +44,7 @@ func TestJSONRefusals(t *testing.T) {
 	for _, c := range [][2]string{
 		{`[1]`, `a list of one or more "layers"`},
 		{"{\"layers\":\n [1/2]}", "line 2, column 4: not valid JSON"},
-		{`{"format": "tropic-network", "version": 2}`, "update tropic"},
+		{`{"format": "tropic-network", "version": 2}`, "upgrade tropic"},
 		{`{"activation": "relu", "layers": []}`, "no effect outside a layer"},
 		{layer(`"weights": [[1]]`), "layer 1 has no activation"},
 		{layer(`"weights": [[1]], "activation": "tanh"`), `unknown activation "tanh"`},
@@ -178,5 +179,28 @@ func BenchmarkOpen(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// Every later release must read version 1 of the format.
+func TestJSONOfVersion1(t *testing.T) {
+	m, err := model.Open("testdata/network-v1.json", model.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := m.Circuit.Eval(rat.Ints(3, 1)); err != nil || fmt.Sprint(got) != "[85/7 -1]" {
+		t.Errorf("values %v, error %v", got, err)
+	}
+}
+
+func TestUnreadableNetworksAreNotWritten(t *testing.T) {
+	layer := netcompile.Layer{Rows: []poly.Affine{poly.Node(0).Affine()}, Thresholds: rat.Ints(0)}
+	n := &netcompile.Network{Inputs: 1<<18 + 1, Layers: []netcompile.Layer{layer}}
+	var file bytes.Buffer
+	_, errONNX := model.WriteONNX(&file, n)
+	for _, err := range []error{model.WriteJSON(&file, n), errONNX} {
+		if !errors.Is(err, poly.ErrTooLarge) || file.Len() > 0 {
+			t.Errorf("wrote %d bytes, with the error %v", file.Len(), err)
+		}
 	}
 }

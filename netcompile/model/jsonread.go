@@ -57,19 +57,24 @@ func jsonNetwork(root jsonValue) (*netcompile.Network, error) {
 	if !root.isObject() {
 		return nil, errNoLayers
 	}
+	isReport := false
 	fields, err := root.fields([]string{"format", "version", "inputs", "layers"}, func(key string) error {
 		if slices.ContainsFunc(layerKeys, func(known string) bool {
 			return strings.TrimSuffix(strings.ToLower(key), "s") == strings.TrimSuffix(known, "s")
 		}) {
 			return fmt.Errorf(`%q has no effect outside a layer; give it in each of the "layers"`, key)
 		}
+		isReport = isReport || key == "input"
 		return nil // other programs keep their own records here
 	})
 	if err != nil {
 		return nil, err
 	}
 	if version, _ := strconv.Atoi(fields["version"].text()); fields["format"].text() == networkFormat && version > networkVersion {
-		return nil, fmt.Errorf("the file has version %d of the format, and this release reads up to %d; update tropic", version, networkVersion)
+		return nil, fmt.Errorf("the file has version %d of the format, and this release reads up to %d; upgrade tropic", version, networkVersion)
+	}
+	if isReport && fields["layers"] == "" {
+		return nil, errors.New("this is a report, not a network; to keep a function for later commands, write it to a .trop file")
 	}
 	if !fields["layers"].isArray() {
 		return nil, errNoLayers

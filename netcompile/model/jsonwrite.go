@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"github.com/tropic/tropic/netcompile"
+	"github.com/tropic/tropic/netcompile/model/internal/numeric"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/rat"
 )
 
 // WriteJSON writes n exactly, one unit to a line. The rows of a wide layer that is mostly zero are sparse.
+// A network too large for [Open] is an error.
 func WriteJSON(w io.Writer, n *netcompile.Network) error {
 	n, err := canonical(n)
 	if err != nil {
@@ -56,7 +58,22 @@ func WriteJSON(w io.Writer, n *netcompile.Network) error {
 		width = len(layer.Rows)
 	}
 	out.WriteString("\n]}\n")
-	_, err = out.WriteTo(w)
+	return writeReadable(w, out.Bytes(), func() error {
+		_, err := jsonNetwork(jsonValue(bytes.TrimSpace(out.Bytes())))
+		return err
+	})
+}
+
+// writeReadable writes a model file, unless it is past the limits on reading. Only the reader knows those exactly.
+func writeReadable(w io.Writer, data []byte, read func() error) error {
+	err := errFileTooLarge
+	if len(data) <= numeric.MaxBytes {
+		err = read()
+	}
+	if err != nil {
+		return fmt.Errorf("the model is not written, as it could not be read back: %w", err)
+	}
+	_, err = w.Write(data)
 	return err
 }
 

@@ -45,7 +45,9 @@ const (
 )
 
 // String returns "none", "sigmoid" or "softmax".
-func (h Head) String() string { return [...]string{"none", "sigmoid", "softmax"}[h] }
+func (h Head) String() string {
+	return [...]string{"none", "sigmoid", "softmax", "unknown"}[min(h, Softmax+1)]
+}
 
 // A Model is the function in a model file.
 type Model struct {
@@ -115,14 +117,15 @@ func fromNetwork(n *netcompile.Network, notes ...string) (*Model, error) {
 	return &Model{Circuit: c, Network: n, Notes: notes}, nil
 }
 
+var errFileTooLarge = fmt.Errorf("%w: the limit on a model file is %d MiB", poly.ErrTooLarge, numeric.MaxBytes>>20)
+
 // readAll reads r to its end, within the limit on a file's size.
 func readAll(r io.Reader) ([]byte, error) {
-	tooLarge := fmt.Errorf("%w: the limit on a model file is %d MiB", poly.ErrTooLarge, numeric.MaxBytes>>20)
 	var buf bytes.Buffer
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil {
 			if info.Size() > numeric.MaxBytes {
-				return nil, tooLarge
+				return nil, errFileTooLarge
 			}
 			buf.Grow(int(info.Size()) + bytes.MinRead)
 		}
@@ -131,7 +134,7 @@ func readAll(r io.Reader) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case n > numeric.MaxBytes:
-		return nil, tooLarge
+		return nil, errFileTooLarge
 	case n == 0:
 		return nil, errors.New("the file is empty")
 	case bytes.HasPrefix(buf.Bytes(), []byte("version https://git-lfs")):

@@ -24,6 +24,7 @@ func readONNX(data []byte, dir string, _ Options) (*Model, error) {
 
 // WriteONNX writes n as an ONNX model that takes a batch of any size. Its type is float32 if that holds every
 // number exactly, and otherwise float64. The notes say so in that case, and if a number had to be rounded.
+// A network too large for [Open] is an error.
 func WriteONNX(w io.Writer, n *netcompile.Network) (notes []string, err error) {
 	if n, err = canonical(n); err != nil {
 		return nil, err
@@ -32,6 +33,8 @@ func WriteONNX(w io.Writer, n *netcompile.Network) (notes []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = w.Write(data)
-	return notes, err
+	return notes, writeReadable(w, data, func() error {
+		_, err := onnx.Read(data, "")
+		return err
+	})
 }

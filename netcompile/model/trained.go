@@ -1,13 +1,12 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"strings"
 )
 
 // A Kind is a method of learning.
@@ -178,10 +177,26 @@ func (t *Trained) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	numbers := regexp.MustCompile(`\[\n[-+.,e\d\s]+\]`) // a string holds no raw line break
-	text := numbers.ReplaceAllStringFunc(string(data), func(list string) string {
-		return "[" + strings.Join(strings.Fields(list[1:len(list)-1]), " ") + "]"
-	})
-	_, err = io.WriteString(w, text+"\n")
-	return err
+	return writeReadable(w, joinNumbers(data), func() error { return nil }) // Check is all that reading adds
+}
+
+// joinNumbers puts each list of numbers in indented JSON on one line. There, only a list's items are bare numbers.
+func joinNumbers(indented []byte) (text []byte) {
+	inList := false
+	for line := range bytes.Lines(indented) {
+		item := bytes.TrimSpace(line)
+		isNumber := item[0] == '-' || '0' <= item[0] && item[0] <= '9'
+		switch {
+		case isNumber && inList:
+			text = append(append(text, ' '), item...)
+		case isNumber:
+			text = append(text[:len(text)-1], item...)
+		case inList:
+			text = append(append(text, item...), '\n')
+		default:
+			text = append(text, line...)
+		}
+		inList = isNumber
+	}
+	return append(text, '\n')
 }

@@ -3,8 +3,11 @@ package model_test
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/tropic/tropic/netcompile/model"
 	"github.com/tropic/tropic/rat"
@@ -66,6 +69,20 @@ func TestDamagedTrainedFiles(t *testing.T) {
 		_, err := model.ReadJSON(strings.NewReader(strings.Replace(trainedFile(t, c.kind), c.old, c.new, 1)))
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %s for %s: error %v, want %q", c.kind, c.new, c.old, err, c.want)
+		}
+	}
+}
+
+func TestTrainedFilesReadBackWithAListToALine(t *testing.T) {
+	for _, kind := range []string{"relu", "tropical", "ldr", "som", "gng", "enm"} {
+		want, err := model.ReadTrained(strings.NewReader(trainedFile(t, kind)))
+		var file strings.Builder
+		if err != nil || want.Write(&file) != nil {
+			t.Fatal(kind, err)
+		}
+		got, err := model.ReadTrained(strings.NewReader(file.String()))
+		if diff := cmp.Diff(want, got); err != nil || diff != "" || regexp.MustCompile(`\n *[-\d]`).MatchString(file.String()) {
+			t.Errorf("%s: error %v, difference %s, in\n%s", kind, err, diff, &file)
 		}
 	}
 }
