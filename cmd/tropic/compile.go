@@ -61,8 +61,8 @@ func (a *app) compile(ctx context.Context, in *input, opts netcompile.Options) e
 		var remarks []string
 		if compiled.Map == nil && !opts.Factored {
 			remarks = append(remarks, tooLargeToExpand)
-		} else if len(a.box) > 0 && !opts.Factored {
-			remarks = append(remarks, fmt.Sprintf("valid only in the box %v", &a.box))
+		} else if !opts.Factored {
+			remarks = a.box.remarks()
 		}
 		if opts.Integer {
 			remarks = append(remarks, fmt.Sprintf("scale %v: this is the network times the scale", compiled.Scale))
@@ -130,7 +130,7 @@ func (a *app) decompileCommand() *cobra.Command {
 				}
 				n, err := netcompile.Decompile(m)
 				if err == nil {
-					a.noteReading(in, fmt.Sprintf("written as %s, whose inputs are the variables in order", plural(len(n.Layers), "layer")))
+					a.noteReading(in, append(a.box.remarks(), "written as "+plural(len(n.Layers), "layer")+", whose inputs are the variables in order")...)
 				}
 				return n, err
 			})

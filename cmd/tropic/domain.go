@@ -76,6 +76,14 @@ func (b *boxFlag) report(r *report) {
 	}
 }
 
+// remarks warns that a function has lost the terms that win only outside the box.
+func (b *boxFlag) remarks() []string {
+	if len(*b) == 0 {
+		return nil
+	}
+	return []string{"valid only in the box " + b.String()}
+}
+
 // A limitFlag is a count that may be written as 1e9.
 type limitFlag int64
 

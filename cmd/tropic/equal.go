@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,6 +64,9 @@ Variables are matched by name, except that a network's inputs take the other sid
 
 // loadPair reads two inputs. A model's inputs have no names of their own, so they take those of a formula.
 func (a *app) loadPair(leftArg, rightArg string) (left, right *input, err error) {
+	if leftArg == "-" && rightArg == "-" {
+		return nil, nil, errors.New("only one function can come from standard input")
+	}
 	if left, err = a.loadWhole(leftArg); err != nil {
 		return nil, nil, err
 	}
@@ -84,13 +88,16 @@ func (a *app) loadPair(leftArg, rightArg string) (left, right *input, err error)
 		return left, right, nil
 	}
 	vars := poly.UnionVars(left.circuit.Vars(), right.circuit.Vars())
-	sliced := func(in *input) (_ *input, err error) {
+	for _, in := range []*input{left, right} {
 		if in.circuit, err = in.circuit.WithVars(vars); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		return a.oneSlice(in)
 	}
-	left, errLeft := sliced(left)
-	right, errRight := sliced(right)
+	f, err := a.oneFlat(network) // read once, so that both sides get the same points
+	if err != nil {
+		return nil, nil, err
+	}
+	left, errLeft := left.on(f)
+	right, errRight := right.on(f)
 	return left, right, cmp.Or(errLeft, errRight)
 }

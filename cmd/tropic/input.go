@@ -54,7 +54,7 @@ func (a *app) load(arg string) (*input, error) {
 	return a.oneSlice(whole)
 }
 
-func (a *app) loadWhole(arg string) (in *input, err error) {
+func (a *app) loadWhole(arg string) (*input, error) {
 	switch {
 	case model.IsModelFile(arg):
 		m, err := model.Open(arg, a.model)
@@ -69,15 +69,7 @@ func (a *app) loadWhole(arg string) (in *input, err error) {
 	case hasExtension(arg, ".csv", ".tsv", ".npy"):
 		return nil, fmt.Errorf("%s is a table, but a function is needed here: an expression, a .trop file or a model", arg)
 	}
-	file, err := os.Open(arg)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if in, err = a.readText(file); err != nil {
-		return nil, fmt.Errorf("%s: %w", arg, err)
-	}
-	return in, nil
+	return readFile(a, arg, a.readText)
 }
 
 // looksLikeFile reports whether arg is a path, or ends in an extension. No expression does either.
@@ -110,27 +102,42 @@ func (a *app) readText(r io.Reader) (*input, error) {
 }
 
 func (a *app) fromModel(m *model.Model) (*input, error) {
-	in := &input{circuit: m.Circuit, model: m, notes: m.Notes}
-	if layers := m.Circuit.Layers(); len(layers) > 0 {
-		shape := []string{strconv.Itoa(len(m.Circuit.Vars()))}
-		for _, layer := range layers {
-			shape = append(shape, strconv.Itoa(len(layer)))
-		}
-		in.notes = append([]string{"a network of shape " + strings.Join(shape, "-")}, m.Notes...)
-	}
-	var err error
+	in := &input{circuit: m.Circuit, model: m, notes: append(shapeNotes(m.Circuit), m.Notes...)}
 	if len(a.vars) > 0 {
-		in.circuit, err = in.circuit.Rename(a.vars)
+		var err error
+		if in.circuit, err = in.circuit.Rename(a.vars); err != nil {
+			return nil, fmt.Errorf("--vars must name the model's %s: %w", plural(len(m.Circuit.Vars()), "input"), err)
+		}
 	}
-	if a.min && err == nil {
+	if a.min {
 		in.circuit = in.circuit.WithConvention(poly.Min)
 	}
-	return in, err
+	return in, nil
+}
+
+// shapeNotes gives the widths of c's layers, if it has any.
+func shapeNotes(c *poly.Circuit) []string {
+	if len(c.Layers()) == 0 {
+		return nil
+	}
+	shape := []string{strconv.Itoa(len(c.Vars()))}
+	for _, layer := range c.Layers() {
+		shape = append(shape, strconv.Itoa(len(layer)))
+	}
+	return []string{"a network of shape " + strings.Join(shape, "-")}
+}
+
+// pointColumns says how to find in's variables in a table. A trained model goes by the columns that it learnt from.
+func (a *app) pointColumns(in *input) table.Options {
+	if m := in.model; m != nil && m.Trained != nil && m.Trained.Columns != nil && slices.Equal(in.circuit.Vars(), m.Circuit.Vars()) && len(a.vars) == 0 {
+		return table.Options{Columns: m.Trained.Columns}
+	}
+	return table.Options{Columns: in.circuit.Vars(), Canonical: parser.CanonicalVar}
 }
 
 const readingWidth = 100
 
-// reading says how the input was read, on one line.
+// reading says how the input was read, on one line. The start of a network's long formula would say nothing.
 func (in *input) reading() string {
 	c := in.circuit
 	text := c.Convention().String() + "-plus"
@@ -139,7 +146,11 @@ func (in *input) reading() string {
 	} else if len(vars) > 0 {
 		text += " in " + strings.Join(vars, ", ")
 	}
-	return text + ": " + in.classical()
+	formula := in.classical()
+	if (in.model != nil || len(c.Layers()) > 0) && strings.HasSuffix(formula, "…") {
+		return text
+	}
+	return text + ": " + formula
 }
 
 func (in *input) classical() string {
@@ -158,25 +169,32 @@ func (a *app) noteReading(in *input, remarks ...string) {
 	fmt.Fprint(a.stderr, in.comments(remarks...))
 }
 
-// withTable hands a table file, or standard input for "-", to read. An error names the file.
-func (a *app) withTable(path string, opts table.Options, read func(*table.Reader) error) error {
+// readFile hands a file, or standard input for "-", to read. An error names the file.
+func readFile[T any](a *app, path string, read func(io.Reader) (T, error)) (result T, err error) {
 	file := a.stdin
 	if path != "-" {
-		var err error
 		if file, err = os.Open(path); err != nil {
-			return err
+			return result, err
 		}
 		defer file.Close()
 	}
-	t, err := table.NewReader(file, opts)
-	if err == nil {
+	if result, err = read(file); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return result, err
+}
+
+// withTable is like readFile, for a table.
+func (a *app) withTable(path string, opts table.Options, read func(*table.Reader) error) error {
+	_, err := readFile(a, path, func(file io.Reader) (*table.Reader, error) {
+		t, err := table.NewReader(file, opts)
+		if err != nil {
+			return nil, err
+		}
 		for _, note := range t.Notes() {
 			a.note("%s: %s", path, note)
 		}
-		err = errors.Join(read(t), t.Close())
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
+		return t, errors.Join(read(t), t.Close())
+	})
+	return err
 }

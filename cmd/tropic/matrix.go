@@ -112,7 +112,11 @@ func (o operands[T]) add(context.Context) error {
 }
 
 func (o operands[T]) power(ctx context.Context) error {
-	return o.write(maxplus.Pow(ctx, o.device, o.matrices[0], o.exponent))
+	power, err := maxplus.Pow(ctx, o.device, o.matrices[0], o.exponent)
+	if err != nil {
+		return err
+	}
+	return o.writePaths(power, o.exponent)
 }
 
 func (o operands[T]) star(ctx context.Context) error {
@@ -122,7 +126,11 @@ func (o operands[T]) star(ctx context.Context) error {
 			return fmt.Errorf("%w\nFor shortest paths, add --min", err)
 		}
 	}
-	return o.write(star, err)
+	if err != nil {
+		return err
+	}
+	rows, _ := star.Dims()
+	return o.writePaths(star, 2*rows) // each step of the method joins two paths
 }
 
 func (o operands[T]) eigen(ctx context.Context) error {

@@ -16,7 +16,7 @@ import (
 // An elementChoice is 0 for the type of the files, and otherwise one more than a [table.Type].
 type elementChoice uint8
 
-var elementChoices = []string{"auto", "float64", "float32", "int32", "int16"}
+var elementChoices = []string{"auto", "float64", "float32", "int64", "int32", "int16"}
 
 // matrixBatch is about how many entries are converted at a time.
 const matrixBatch = 1 << 16
@@ -67,6 +67,11 @@ func (j *matrixJob) open(paths []string) (matrixOperations, error) {
 	if err == nil && j.forced == 0 && !slices.ContainsFunc(files, func(f matrixFile) bool { return !f.isText }) {
 		o.scale = max(1, maxplus.ClearDecimals(o.matrices...))
 	}
+	for i := 0; i < len(files) && err == nil && element == table.Int64; i++ {
+		if err = checkInt64(o.matrices[i]); err != nil {
+			err = fmt.Errorf("%s: %w", paths[i], err)
+		}
+	}
 	return o, err
 }
 
@@ -76,6 +81,8 @@ func commonType(a, b table.Type) table.Type {
 		return a
 	case a == table.Int16:
 		return b
+	case a.IsInteger() && b.IsInteger():
+		return table.Int64
 	}
 	return table.Float64
 }
@@ -90,8 +97,8 @@ func (j *matrixJob) read(t *table.Reader) (mat.Matrix, error) {
 		return readMatrix[int16](t, j.tropical())
 	}
 	m, err := readMatrix[float64](t, j.tropical())
-	if err == nil && t.HasWideIntegers() {
-		err = checkWideIntegers(m)
+	if err == nil && t.Type() == table.Int64 {
+		endsToInfinities(m.Data())
 	}
 	return m, err
 }
@@ -113,20 +120,6 @@ func readMatrix[T maxplus.Element](t *table.Reader, conv maxplus.Convention) (*m
 		parts, total = append(parts, part), total+rows
 	}
 	return maxplus.New(conv, total, t.Width(), slices.Concat(parts...))
-}
-
-// checkWideIntegers turns the ends of int64 into infinities, and refuses entries whose sums float64 would round.
-func checkWideIntegers(m *maxplus.Matrix[float64]) error {
-	entries := m.Data()
-	for i, x := range entries {
-		if size := math.Abs(x); size == 1<<63 {
-			entries[i] = x * math.Inf(1)
-		} else if _, cols := m.Dims(); size > 1<<52 {
-			return fmt.Errorf("row %d, column %d: 64-bit integers are computed in float64, which would round %g: "+
-				"keep within ±2^52, or save the array as floats", i/cols+1, i%cols+1, x)
-		}
-	}
-	return nil
 }
 
 func newOperands[T maxplus.Element](j *matrixJob, element table.Type, files []matrixFile) (operands[T], error) {
@@ -167,7 +160,9 @@ func (o operands[T]) write(m *maxplus.Matrix[T], err error) error {
 	_, cols := m.Dims()
 	zero, written := maxplus.Zero[T](m.Convention()), maxplus.Zero[float64](m.Convention())
 	if hasExtension(o.outputPath, ".npy") {
-		written = float64(zero)
+		if written = float64(zero); o.element == table.Int64 {
+			written = math.Copysign(int64End, written)
+		}
 	}
 	if !o.json {
 		o.note("%s", o.describe(m))

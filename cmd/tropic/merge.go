@@ -48,7 +48,7 @@ func (a *app) mergeCommand() *cobra.Command {
 			shards := make([]*region.Shard, len(paths))
 			for i, path := range paths {
 				var err error
-				if shards[i], err = readShard(path); err != nil {
+				if shards[i], err = readFile(a, path, region.ReadShard); err != nil {
 					return err
 				}
 			}
@@ -56,7 +56,7 @@ func (a *app) mergeCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", paths[0], err)
 			}
-			in := &input{circuit: c}
+			in := &input{circuit: c, notes: shapeNotes(c)}
 			return a.report(func(r *report) error {
 				a.box = boxFlag(shards[0].Box())
 				counts, err := region.Merge(cmd.Context(), shards)
@@ -65,17 +65,4 @@ func (a *app) mergeCommand() *cobra.Command {
 			}, in)
 		},
 	}
-}
-
-func readShard(path string) (*region.Shard, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	s, err := region.ReadShard(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return s, nil
 }

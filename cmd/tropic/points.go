@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tropic/tropic/internal/table"
-	"github.com/tropic/tropic/parser"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/rat"
 )
@@ -57,7 +56,7 @@ func (p *pointStream) run(ctx context.Context, arg string) error {
 	}
 	p.vars, p.outputs, p.showProgress = in.circuit.Vars(), len(in.circuit.Outputs()), p.progress("points")
 	return p.writeValues(table.Shape{Width: p.outputs}, nil, func(sink valueSink) error {
-		return p.withTable(p.path, table.Options{Columns: p.vars, Canonical: parser.CanonicalVar}, func(t *table.Reader) error {
+		return p.withTable(p.path, p.pointColumns(in), func(t *table.Reader) error {
 			if p.exact {
 				return p.streamExact(ctx, t, sink)
 			}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -53,7 +52,7 @@ func (a *app) predict(ctx context.Context, modelPath, dataPath, label string, op
 	}
 	p, err := learn.Predict(ctx, m, data, opts)
 	if err != nil {
-		return fmt.Errorf("%s: %w", dataPath, err)
+		return fmt.Errorf("%s on %s: %w", modelPath, dataPath, err)
 	}
 	if p.Score.Unknown > 0 {
 		a.note("%s: rows whose labels the model has never seen count as wrong, and there are %d", dataPath, p.Score.Unknown)
@@ -129,21 +128,6 @@ func (r *report) measure(key string, x float64) {
 		x = math.Round(x*1e4) / 1e4
 	}
 	r.float(key, x)
-}
-
-// readFile hands a file, or standard input for "-", to read. An error names the file.
-func readFile[T any](a *app, path string, read func(io.Reader) (T, error)) (result T, err error) {
-	file := a.stdin
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return result, err
-		}
-		defer file.Close()
-	}
-	if result, err = read(file); err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
-	}
-	return result, err
 }
 
 func (a *app) readData(path, label string, columns []string) (*learn.Data, error) {

@@ -26,7 +26,7 @@ func (a *app) listRegions(ctx context.Context, arg string) error {
 	}
 	a.noteReading(in)
 	return a.output(func(file *os.File) error {
-		r := &report{w: barClearing{&a.bar, file}, json: true, summary: a.summary}
+		r := &report{w: barClearing{&a.bar, file}, json: true}
 		if format, isTable := table.FormatOf(a.outputPath); isTable {
 			r.json, r.sheet = false, &sheet{format: format}
 		}

@@ -26,7 +26,7 @@ activation regions joined across facets where the affine map stays the same.`,
 		Args: wantArgs(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch ctx := cmd.Context(); {
-			case list:
+			case list && !a.summary:
 				return a.listRegions(ctx, args[0])
 			case shard != "":
 				return a.countShard(ctx, args[0], shard, activationOnly)

@@ -21,13 +21,15 @@ type flat struct {
 }
 
 // flats reads the --slice flags. In a table, the rows with one value in the column "slice" make one flat.
-func (a *app) flats(vars []string) ([]flat, error) {
+func (a *app) flats(in *input) ([]flat, error) {
 	var flats []flat
+	columns := a.pointColumns(in)
+	columns.Label = "slice"
 	for _, spec := range a.slices {
-		if !looksLikeFile(spec) {
+		if spec != "-" && !looksLikeFile(spec) {
 			f := flat{name: strconv.Itoa(len(flats) + 1)}
 			for text := range strings.SplitSeq(spec, ";") {
-				point, err := parsePoint(text, vars)
+				point, err := parsePoint(text, in.circuit.Vars())
 				if err != nil {
 					return nil, fmt.Errorf("--slice, point %d: %w (put ; between points)", len(f.points)+1, err)
 				}
@@ -36,7 +38,7 @@ func (a *app) flats(vars []string) ([]flat, error) {
 			flats = append(flats, f)
 			continue
 		}
-		err := a.withTable(spec, table.Options{Columns: vars, Label: "slice", Canonical: parser.CanonicalVar}, func(t *table.Reader) error {
+		err := a.withTable(spec, columns, func(t *table.Reader) error {
 			for places := map[string]int{}; ; {
 				point := make(poly.Point, t.Width())
 				if _, err := t.ReadExact(point); errors.Is(err, io.EOF) {
@@ -64,16 +66,24 @@ func (a *app) flats(vars []string) ([]flat, error) {
 
 // oneSlice returns in on the slice that the flags give, or as it is if they give none.
 func (a *app) oneSlice(in *input) (*input, error) {
-	flats, err := a.flats(in.circuit.Vars())
-	switch {
-	case err != nil:
-		return nil, err
-	case len(flats) == 0:
+	if len(a.slices) == 0 {
 		return in, nil
-	case len(flats) > 1:
-		return nil, fmt.Errorf("there are %d slices, but only the summaries of regions, boundary and bounds take more than one", len(flats))
 	}
-	return in.on(flats[0])
+	f, err := a.oneFlat(in)
+	if err != nil {
+		return nil, err
+	}
+	return in.on(f)
+}
+
+func (a *app) oneFlat(in *input) (flat, error) {
+	flats, err := a.flats(in)
+	if err != nil {
+		return flat{}, err
+	} else if len(flats) != 1 {
+		return flat{}, fmt.Errorf("there are %d slices, but only the summaries of regions, boundary and bounds take more than one", len(flats))
+	}
+	return flats[0], nil
 }
 
 func (in *input) on(f flat) (*input, error) {
@@ -91,7 +101,7 @@ func (a *app) reportSlices(arg string, fill func(*report, *input) error) error {
 	if err != nil {
 		return err
 	}
-	flats, err := a.flats(whole.circuit.Vars())
+	flats, err := a.flats(whole)
 	if err != nil {
 		return err
 	}
@@ -127,7 +137,7 @@ func parsePoint(text string, vars []string) (poly.Point, error) {
 	point, given := make(poly.Point, len(vars)), make([]bool, len(vars))
 	named := strings.Contains(text, "=")
 	if !named && len(fields) != len(vars) {
-		return nil, fmt.Errorf("%d coordinates for %d variables (%.60s)", len(fields), len(vars), strings.Join(vars, ", "))
+		return nil, fmt.Errorf("%s for %s (%.60s)", plural(len(fields), "coordinate"), plural(len(vars), "variable"), strings.Join(vars, ", "))
 	}
 	for j, field := range fields {
 		if name, value, ok := strings.Cut(field, "="); ok != named {

@@ -165,10 +165,12 @@ func (e element) narrowest() Type {
 		bytes *= 2
 	}
 	switch {
-	case bytes > 4:
+	case e.kind == 'f' && bytes > 4:
 		return Float64
 	case e.kind == 'f':
 		return Float32
+	case bytes > 4:
+		return Int64
 	case bytes == 4:
 		return Int32
 	}

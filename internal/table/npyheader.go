@@ -116,7 +116,7 @@ const npyHeaderBytes = 128
 
 func appendNPYHeader(buf []byte, t Type, rows int64, columns int) []byte {
 	const length = npyHeaderBytes - len(npyMagic) - 4
-	descr := [...]string{Float64: "<f8", Float32: "<f4", Int32: "<i4", Int16: "<i2"}[t]
+	descr := [...]string{Float64: "<f8", Float32: "<f4", Int64: "<i8", Int32: "<i4", Int16: "<i2"}[t]
 	dictionary := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d), }", descr, rows, columns)
 	buf = binary.LittleEndian.AppendUint16(append(buf, npyMagic+"\x01\x00"...), uint16(length))
 	return fmt.Appendf(buf, "%-*s\n", length-1, dictionary)

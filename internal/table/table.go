@@ -16,19 +16,23 @@ import (
 	"github.com/tropic/tropic/rat"
 )
 
-// A Type is the narrowest of the four element types in use that suits a table. Text is Float64.
+// A Type is the narrowest of the element types in use that suits a table. Text is Float64.
 type Type uint8
 
-// The element types. Narrower .npy types are reported as the next one up, and wider integers as Float64.
+// The element types. Narrower .npy types are reported as the next one up, and uint64 as Int64.
 const (
 	Float64 Type = iota
 	Float32
+	Int64
 	Int32
 	Int16
 )
 
 // String returns NumPy's name for t.
-func (t Type) String() string { return [...]string{"float64", "float32", "int32", "int16"}[t] }
+func (t Type) String() string { return [...]string{"float64", "float32", "int64", "int32", "int16"}[t] }
+
+// IsInteger reports whether t holds only whole numbers.
+func (t Type) IsInteger() bool { return t >= Int64 }
 
 const (
 	maxColumns  = 1 << 22
@@ -98,6 +102,12 @@ func (r *Reader) Names() []string { return r.names }
 
 // Type returns the element type of the file.
 func (r *Reader) Type() Type { return r.typ }
+
+// IsText reports whether the file is text, whose numbers are decimals, and not an array.
+func (r *Reader) IsText() bool {
+	_, ok := r.source.(*textSource)
+	return ok
+}
 
 // Notes says what was passed over or assumed, such as a title or an index column, for showing to the user.
 func (r *Reader) Notes() []string { return r.notes }

@@ -119,7 +119,7 @@ func (t *Writer) WriteExact(values []rat.Rat) error {
 	floats := make([]float64, len(values))
 	for i, x := range values {
 		var exact bool
-		if floats[i], exact = x.Float64(); !exact && (math.IsInf(floats[i], 0) || t.shape.Type >= Int32) && t.err == nil {
+		if floats[i], exact = x.Float64(); !exact && (math.IsInf(floats[i], 0) || t.shape.Type.IsInteger()) && t.err == nil {
 			t.err = t.unfit(i, fmt.Sprintf("%.40s", x))
 		}
 	}
@@ -235,6 +235,12 @@ func (t *Writer) appendElements(buf []byte, values []float64, first int) ([]byte
 			buf = binary.LittleEndian.AppendUint64(buf, math.Float64bits(x))
 		case Float32:
 			buf, fits = binary.LittleEndian.AppendUint32(buf, math.Float32bits(float32(x))), math.IsInf(float64(float32(x)), 0) == math.IsInf(x, 0)
+		case Int64:
+			n := int64(x)
+			if x == 1<<63 { // the float that stands for the greatest int64
+				n = math.MaxInt64
+			}
+			buf, fits = binary.LittleEndian.AppendUint64(buf, uint64(n)), float64(n) == x
 		case Int32:
 			buf, fits = binary.LittleEndian.AppendUint32(buf, uint32(int32(x))), float64(int32(x)) == x
 		case Int16:

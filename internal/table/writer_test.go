@@ -79,12 +79,12 @@ func TestArraysReadBack(t *testing.T) {
 	for i := range values {
 		values[i] = float64(i - 100)
 	}
-	for _, typ := range []table.Type{table.Float64, table.Float32, table.Int32, table.Int16} {
+	for _, typ := range []table.Type{table.Float64, table.Float32, table.Int64, table.Int32, table.Int16} {
 		w, file := createArray(t, typ)
 		if err := cmp.Or(w.WriteExact(rat.Ints(-100, -99)), w.WriteFloats(values[2:]), w.Close()); err != nil {
 			t.Fatal(err)
 		}
-		r, err := table.NewReader(io.NewSectionReader(file, 0, 128+int64(len(values)*[]int{8, 4, 4, 2}[typ])), xy)
+		r, err := table.NewReader(io.NewSectionReader(file, 0, 128+int64(len(values)*[]int{8, 4, 8, 4, 2}[typ])), xy)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -101,7 +101,7 @@ func TestArraysReadBack(t *testing.T) {
 }
 
 func TestArraysRefuseWhatTheyCannotHold(t *testing.T) {
-	for typ, x := range map[table.Type]float64{table.Float32: 1e39, table.Int32: math.Inf(-1), table.Int16: 32768} {
+	for typ, x := range map[table.Type]float64{table.Float32: 1e39, table.Int64: 1e19, table.Int32: math.Inf(-1), table.Int16: 32768} {
 		w, _ := createArray(t, typ)
 		if err := w.WriteFloats([]float64{1, 2, 3, x}); err == nil || !strings.HasPrefix(err.Error(), "row 2, column 2: "+typ.String()) {
 			t.Errorf("%v in %v: %v", x, typ, err)
