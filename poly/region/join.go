@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
+	"runtime"
 
 	"github.com/tropic/tropic/poly/region/internal/cells"
 )
@@ -18,6 +20,7 @@ type partition struct {
 var errOtherOrder = errors.New("the regions are not those that were surveyed")
 
 func (w *walk) partition(ctx context.Context) (*partition, error) {
+	w.taskDepth = 6 + bits.Len(uint(runtime.GOMAXPROCS(0))) // few tasks, since facets between them are all held at once
 	tasks, err := w.surveyTasks(ctx, func(int) bool { return true })
 	if err != nil {
 		return nil, err
