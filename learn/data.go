@@ -57,7 +57,7 @@ func ReadData(r io.Reader, label string, columns []string) (*Data, error) {
 const maxValue = 1e100
 
 func (d *Data) check() error {
-	if d.X == nil || d.X.IsEmpty() {
+	if d == nil || d.X == nil || d.X.IsEmpty() {
 		return errors.New("the data has no rows")
 	}
 	rows, cols := d.X.Dims()

@@ -36,3 +36,18 @@ func Example() {
 	fmt.Println(result.Training.Accuracy, m.Classes[p.Classes[0]], exact.Circuit.Vars())
 	// Output: 1 other [x1 x2]
 }
+
+// In the limit, 2x beats x + x + x, since a sum has become its greatest term.
+func ExampleTropicalize() {
+	m, err := model.ReadJSON(strings.NewReader(`{"layers": [{"weights": [[2, 0, 0], [1, 1, 1]], "activation": "linear"}]}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	data := &learn.Data{X: mat.NewDense(1, 3, []float64{1, 1, 1}), Labels: []string{"1"}}
+	stages, err := learn.Tropicalize(context.Background(), m.Network, nil, data, []float64{1, 0})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(stages[0].Accuracy, stages[1].Accuracy)
+	// Output: 1 0
+}

@@ -231,3 +231,18 @@ func TestCancellation(t *testing.T) {
 		cancel()
 	}
 }
+
+func TestMissingArgumentsAreErrors(t *testing.T) {
+	_, errTrain := learn.Train(t.Context(), nil, learn.Defaults(model.ReLU))
+	_, errSettings := learn.Train(t.Context(), read("two-spirals"), learn.Settings{})
+	_, errPredict := learn.Predict(t.Context(), nil, nil, learn.Inference{})
+	_, errTropicalize := learn.Tropicalize(t.Context(), nil, nil, read("two-spirals"), nil)
+	for i, err := range []error{errTrain, errSettings, errPredict, errTropicalize} {
+		if err == nil {
+			t.Errorf("call %d gave no error", i+1)
+		}
+	}
+	if n := learn.Parameters(&model.Trained{Kind: model.SOM}); n != 0 {
+		t.Errorf("a map without units has %d parameters", n)
+	}
+}

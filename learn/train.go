@@ -170,8 +170,11 @@ func (t *trainer) trainMap(ctx context.Context, task *fit.Task) (m *model.Map, e
 	return m, err
 }
 
-// Parameters counts the numbers that a model, which must pass its Check, has learnt.
+// Parameters counts the numbers that a model has learnt. It is 0 if the model fails its Check.
 func Parameters(m *model.Trained) (count int) {
+	if m.Check() != nil {
+		return 0
+	}
 	add := func(rows ...[]float64) {
 		for _, row := range rows {
 			count += len(row)

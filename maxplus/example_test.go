@@ -68,3 +68,32 @@ func ExampleClearDecimals() {
 	fmt.Println(product.At(0, 0) / scale)
 	// Output: 0.3
 }
+
+func ExamplePow() {
+	a, _ := maxplus.New(maxplus.Max, 2, 2, []int32{2, 5, 2, 3})
+	cube, _ := maxplus.Pow(context.Background(), maxplus.Auto, a, 3)
+	fmt.Println(cube.Data())
+	// Output: [10 12 9 10]
+}
+
+func ExamplePolynomial() {
+	f, _ := maxplus.NewPolynomial(maxplus.Max, []float64{0, 3}, mat.NewDense(2, 1, []float64{2, 1}), maxplus.Auto) // max(2x, x + 3)
+	at := maxplus.Estimates{Values: make([]float64, 2), Errors: make([]float64, 2), Winners: make([]int32, 2)}
+	_ = f.Eval(context.Background(), at, mat.NewDense(2, 1, []float64{1, 5}))
+	fmt.Println(at.Values, at.Winners)
+	fmt.Println(f.Contenders([]float64{3}), f.Contenders(nil))
+	// Output:
+	// [4 10] [1 0]
+	// [0 1] []
+}
+
+func ExampleNetwork() {
+	difference := maxplus.Form{Nodes: []int{0, 1}, Weights: []float64{1, -1}}
+	relu := maxplus.Unit{Op: maxplus.Max, Args: []maxplus.Form{difference, {}}}
+	output := maxplus.Form{Nodes: []int{2}, Weights: []float64{2}, Bias: 1}
+	n, _ := maxplus.NewNetwork(2, []maxplus.Unit{relu}, []maxplus.Form{output}, maxplus.Auto) // 2·relu(x − y) + 1
+	values := mat.NewDense(2, 1, nil)
+	_ = n.Eval(context.Background(), values, mat.NewDense(2, 2, []float64{3, 1, 1, 3}))
+	fmt.Println(values.RawMatrix().Data)
+	// Output: [5 1]
+}

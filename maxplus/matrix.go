@@ -57,6 +57,16 @@ func checkSize(rows, cols int) error {
 	return nil
 }
 
+// checkMade refuses a matrix that is nil, or the zero value.
+func checkMade[T Element](matrices ...*Matrix[T]) error {
+	for _, m := range matrices {
+		if m == nil || len(m.data) == 0 {
+			return fmt.Errorf("%w: a matrix has no entries", ErrShape)
+		}
+	}
+	return nil
+}
+
 // blank returns a matrix of a valid size whose entries are yet to be set.
 func blank[T Element](conv Convention, rows, cols int) *Matrix[T] {
 	return &Matrix[T]{conv, rows, cols, kernel.Aligned[T](rows * cols)}
@@ -116,6 +126,9 @@ func (m *Matrix[T]) view() kernel.View[T] { return kernel.Dense(m.data, m.rows, 
 
 // Add returns the tropical sum a ⊕ b.
 func Add[T Element](a, b *Matrix[T]) (*Matrix[T], error) {
+	if err := checkMade(a, b); err != nil {
+		return nil, err
+	}
 	if a.conv != b.conv {
 		return nil, ErrConvention
 	}
@@ -142,6 +155,9 @@ func addTo[T Element](conv Convention, dst, src kernel.View[T]) {
 
 // checkSquare returns the extent of m, if m is square and its entries are valid.
 func (m *Matrix[T]) checkSquare(ctx context.Context) (kernel.Extent[T], error) {
+	if err := checkMade(m); err != nil {
+		return kernel.Extent[T]{}, err
+	}
 	if m.rows != m.cols {
 		return kernel.Extent[T]{}, fmt.Errorf("%w: the matrix must be square, not %d×%d", ErrShape, m.rows, m.cols)
 	}

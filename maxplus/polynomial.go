@@ -190,8 +190,11 @@ func (p *Polynomial) winnerIn(group int, x []float64, bound float64, values []fl
 }
 
 // Contenders returns, in order, terms that include all those that attain the exact value at x.
-// The point must have a coordinate for each variable.
+// It returns nil unless x has a coordinate for each variable.
 func (p *Polynomial) Contenders(x []float64) []int {
+	if len(x) != p.dim {
+		return nil
+	}
 	scratch := kernel.Borrow[float64](p.fine.Groups() * p.fine.GroupSize())
 	defer scratch.Release()
 	kernel.Values(p.fine.Terms, scratch.Data, 0, x)

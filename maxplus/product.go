@@ -1,6 +1,7 @@
 package maxplus
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -26,7 +27,7 @@ func Mul[T Element](ctx context.Context, device Device, a, b *Matrix[T]) (*Matri
 // MulTo is like [Mul], but sets dst, which must have the product's shape and convention, and may be one of
 // its factors. After an error, dst holds nothing of use.
 func MulTo[T Element](ctx context.Context, device Device, dst, a, b *Matrix[T]) error {
-	if err := checkFactors(a, b); err != nil {
+	if err := cmp.Or(checkFactors(a, b), checkMade(dst)); err != nil {
 		return err
 	}
 	if dst.conv != a.conv {
@@ -63,6 +64,9 @@ func MulArg[T Element](ctx context.Context, device Device, a, b *Matrix[T]) (c *
 
 // MulVec returns the product of a and the column vector x.
 func MulVec[T Element](ctx context.Context, device Device, a *Matrix[T], x []T) ([]T, error) {
+	if err := checkMade(a); err != nil {
+		return nil, err
+	}
 	y, err := Mul(ctx, device, a, &Matrix[T]{a.conv, len(x), 1, x})
 	if err != nil {
 		return nil, err
@@ -71,6 +75,9 @@ func MulVec[T Element](ctx context.Context, device Device, a *Matrix[T], x []T) 
 }
 
 func checkFactors[T Element](a, b *Matrix[T]) error {
+	if err := checkMade(a, b); err != nil {
+		return err
+	}
 	if a.conv != b.conv {
 		return ErrConvention
 	}

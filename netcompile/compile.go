@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/poly/region"
@@ -14,14 +13,20 @@ import (
 // Options control [Compile].
 type Options struct {
 	Factored bool // do not multiply out
-	Integer  bool // apply [ClearDenominators] first
+
+	// Integer scales the network, layer by layer, so that the exponents are integers.
+	// Regions and the greatest output stay the same; a decision level must be scaled too.
+	Integer bool
+
 	// Regions says where the terms must be essential. Its Limit is the most activation regions that one F or G
-	// may have and still be multiplied out; 0 shares [DefaultLimit] among the outputs.
+	// may have and still be multiplied out; 0 shares a million among the outputs.
 	Regions region.Options
 }
 
-// DefaultLimit keeps a multiplied-out map to a few hundred megabytes of text.
-const DefaultLimit = 1_000_000
+// defaultLimit keeps a multiplied-out map to a few hundred megabytes of text.
+const defaultLimit = 1_000_000
+
+var errNoCircuit = errors.New("a circuit with at least one output is needed")
 
 // Compiled is the F ⊘ G of a network.
 type Compiled struct {
@@ -33,16 +38,19 @@ type Compiled struct {
 // Compile returns the F ⊘ G of each output of c, with nothing cancelled between them.
 // A circuit that is too large to multiply out gets the factored form, which is linear in its size.
 func Compile(ctx context.Context, c *poly.Circuit, opts Options) (Compiled, error) {
+	if c == nil || len(c.Outputs()) == 0 {
+		return Compiled{}, errNoCircuit
+	}
 	result := Compiled{Scale: rat.Int(1)}
 	var err error
 	if opts.Integer {
-		if c, result.Scale, err = ClearDenominators(c); err != nil {
+		if c, result.Scale, err = clearDenominators(c); err != nil {
 			return Compiled{}, err
 		}
 	}
 	if !opts.Factored {
 		if opts.Regions.Limit == 0 {
-			opts.Regions.Limit = max(DefaultLimit/int64(len(c.Outputs())), 1)
+			opts.Regions.Limit = max(defaultLimit/int64(len(c.Outputs())), 1)
 		}
 		if result.Map, err = region.Compile(ctx, c, opts.Regions); err == nil {
 			result.Circuit, err = result.Map.CircuitLike(c)
@@ -55,74 +63,12 @@ func Compile(ctx context.Context, c *poly.Circuit, opts Options) (Compiled, erro
 	return result, err
 }
 
-// ClearDenominators returns a positive multiple of c with integer weights, and the multiple. Each layer's weights
-// are multiplied by their least common denominator, and its biases and thresholds by the product of those so far.
-// Regions and the greatest output stay the same; a decision level must be scaled too.
-func ClearDenominators(c *poly.Circuit) (*poly.Circuit, rat.Rat, error) {
-	inputs := len(c.Vars())
-	depths := make([]int, inputs, inputs+len(c.Units()))
-	depthOf := func(forms ...poly.Affine) (depth int) {
-		for _, a := range forms {
-			for _, w := range a.Weights {
-				depth = max(depth, depths[w.Node])
-			}
-		}
-		return depth
-	}
-	var levels [][]poly.Affine // the forms that read nothing deeper than each depth
-	for _, u := range c.Units() {
-		below := depthOf(u.Args...)
-		if depths = append(depths, below+1); below == len(levels) {
-			levels = append(levels, nil)
-		}
-		levels[below] = append(levels[below], u.Args...)
-	}
-	levels = append(levels, nil)
-	for _, out := range c.Outputs() {
-		levels[len(levels)-1] = append(levels[len(levels)-1], out.Value)
-	}
-	scales := []rat.Rat{rat.Int(1)}
-	for below, forms := range levels {
-		unit := rat.Int(1) // of which all the weights are integer multiples
-		for _, a := range forms {
-			for _, w := range a.Weights {
-				unit = rat.GCD(unit, w.Value.Mul(scales[below].Quo(scales[depths[w.Node]])))
-			}
-		}
-		scales = append(scales, scales[below].Quo(unit))
-	}
-
-	b := poly.NewBuilder(c.Convention(), c.Vars())
-	nodes := slices.Clone(b.Inputs())
-	scaled := func(forms []poly.Affine, depth int) []poly.Affine {
-		result := make([]poly.Affine, len(forms))
-		for i, a := range forms {
-			result[i] = b.Scale(b.Substitute(a, nodes), scales[depth])
-		}
-		return result
-	}
-	for i, u := range c.Units() {
-		depth := depths[inputs+i]
-		u.Args = scaled(u.Args, depth)
-		nodes = append(nodes, b.Scale(b.Unit(u), scales[depth].Inv()))
-	}
-	for l, layer := range c.Layers() {
-		if l < len(c.Layers())-1 {
-			b.Layer(scaled(layer, depthOf(layer...)))
-		} else {
-			b.Layer(scaled(layer, len(levels)))
-		}
-	}
-	for i, value := range scaled(levels[len(levels)-1], len(levels)) {
-		b.Output(c.Outputs()[i].Name, value)
-	}
-	integral, err := b.Circuit()
-	return integral, scales[len(levels)], err
-}
-
 // Unit returns a circuit whose outputs are the polynomials f, g and h of one unit of a network. The unit's value is
 // f ⊘ g, and h ⊘ g is its value before the threshold. Layers and units count from 1.
 func Unit(c *poly.Circuit, layer, unit int) (*poly.Circuit, error) {
+	if c == nil {
+		return nil, errNoCircuit
+	}
 	switch layers := c.Layers(); {
 	case len(layers) == 0:
 		return nil, errors.New("only a network has layers and units")

@@ -97,9 +97,28 @@ func TestPolynomialsOfUnits(t *testing.T) {
 }
 
 func TestScaleIsTheRunningProduct(t *testing.T) {
-	c, scale, err := netcompile.ClearDenominators(parser.MustParse("relu(x/2)/2 - 1"))
-	if got := parser.Format(c, parser.Classical); err != nil || got != "max(x, 0) - 4" || !scale.Equal(rat.Int(4)) {
-		t.Errorf("got %s with the scale %v (%v)", got, scale, err)
+	compiled := must(netcompile.Compile(t.Context(), parser.MustParse("relu(x/2)/2 - 1"), netcompile.Options{Integer: true}))
+	if got := parser.Format(compiled.Circuit, parser.Classical); got != "max(x - 4, -4)" || !compiled.Scale.Equal(rat.Int(4)) {
+		t.Errorf("got %s with the scale %v", got, compiled.Scale)
+	}
+}
+
+func TestBadArgumentsAreErrors(t *testing.T) {
+	second := func(_ any, err error) error { return err }
+	stray := netcompile.Layer{Rows: []poly.Affine{poly.Node(5).Affine()}, Thresholds: rat.Ints(0)}
+	for i, err := range []error{
+		second(netcompile.Compile(t.Context(), nil, netcompile.Options{})),
+		second(netcompile.Compile(t.Context(), new(poly.Circuit), netcompile.Options{})),
+		second(netcompile.Unit(nil, 1, 1)),
+		second(netcompile.Decompile(nil)),
+		second(netcompile.Decompile(make(poly.Map, 1))),
+		second(netcompile.Random(nil, []int{1, 1}, poly.Reals)),
+		second((*netcompile.Network)(nil).Circuit()),
+		second((&netcompile.Network{Inputs: 1, Layers: []netcompile.Layer{stray}}).Circuit()),
+	} {
+		if err == nil {
+			t.Errorf("call %d gave no error", i+1)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/tropic/tropic/netcompile"
 	"github.com/tropic/tropic/parser"
 	"github.com/tropic/tropic/poly"
+	"github.com/tropic/tropic/rat"
 )
 
 func ExampleCompile() {
@@ -28,4 +29,15 @@ func ExampleDecompile() {
 	// [0 -inf 0 -inf]
 	// [0 -inf]
 	// [-inf]
+}
+
+func ExampleUnit() {
+	layer := netcompile.Layer{ // relu(x1 − x2 + 1)
+		Rows:       []poly.Affine{{Weights: []poly.Weight{{Node: 0, Value: rat.Int(1)}, {Node: 1, Value: rat.Int(-1)}}, Bias: rat.Int(1)}},
+		Thresholds: rat.Ints(0),
+	}
+	network, _ := (&netcompile.Network{Inputs: 2, Layers: []netcompile.Layer{layer}}).Circuit()
+	fgh, _ := netcompile.Unit(network, 1, 1)
+	fmt.Println(parser.Summary(fgh, parser.Classical, 80))
+	// Output: max(x1 + 1, x2); x2; x1 + 1
 }

@@ -54,7 +54,7 @@ func (n *Network) Circuit() (*poly.Circuit, error) {
 }
 
 func (n *Network) check() error {
-	if n.Inputs < 0 || len(n.Layers) == 0 {
+	if n == nil || n.Inputs < 0 || len(n.Layers) == 0 {
 		return errors.New("a network needs a count of inputs and at least one layer")
 	}
 	for l, layer := range n.Layers {

@@ -21,6 +21,9 @@ const (
 // ReLU and its last is linear. Real weights shrink with the square root of a layer's inputs, as in He's
 // initialisation, so that deep networks neither blow up nor die out.
 func Random(r *rand.Rand, widths []int, weights poly.Distribution) (*Network, error) {
+	if r == nil {
+		return nil, errors.New("a random network needs a source of random numbers")
+	}
 	if len(widths) < 2 || slices.Min(widths) < 1 {
 		return nil, errors.New("a random network needs positive widths for its inputs, any hidden layers and its outputs")
 	}

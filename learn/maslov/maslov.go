@@ -31,21 +31,6 @@ func (h Semiring) Add(terms ...float64) float64 {
 // Mul returns a ⊙ b, which is a + b for every ħ.
 func (Semiring) Mul(a, b float64) float64 { return a + b }
 
-// Gradient returns the derivative of Add in each of the terms, of which one must be finite.
-// At ħ = 0 it is the subgradient that picks the first greatest term.
-func (h Semiring) Gradient(terms ...float64) []float64 {
-	sum, shares := h.Add(terms...), make([]float64, len(terms))
-	for j, x := range terms {
-		if h > 0 {
-			shares[j] = math.Exp((x - sum) / float64(h))
-		} else if x == sum {
-			shares[j] = 1
-			break
-		}
-	}
-	return shares
-}
-
 // A Signed number is a difference Plus − Minus of two elements of a semiring, which has no subtraction of its own.
 type Signed struct{ Plus, Minus float64 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
@@ -29,16 +28,6 @@ func TestSemiringLaws(t *testing.T) {
 			t.Errorf("the sum %v is too far from the maximum %v", sum, top)
 		}
 	})
-}
-
-func TestGradient(t *testing.T) {
-	x := []float64{0.3, -0.2, 0.5, 0.45}
-	for _, h := range []maslov.Semiring{1, 0.05, 0} {
-		want := fd.Gradient(nil, func(x []float64) float64 { return h.Add(x...) }, x, &fd.Settings{Formula: fd.Central})
-		if got := h.Gradient(x...); !floats.EqualApprox(got, want, 1e-7) {
-			t.Errorf("ħ = %v: gradient %v, but finite differences give %v", h, got, want)
-		}
-	}
 }
 
 func network(text string) *maslov.Network {

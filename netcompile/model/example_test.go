@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"strings"
@@ -49,4 +50,19 @@ func ExampleWriteJSON() {
 	//    "bias": [0],
 	//    "activation": "relu"}
 	// ]}
+}
+
+func ExampleWriteONNX() {
+	m, err := model.ReadJSON(strings.NewReader(`{"layers": [{"weights": [["1/3"]], "activation": "relu"}]}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	notes, err := model.WriteONNX(io.Discard, m.Network)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(strings.Join(notes, "\n"))
+	// Output:
+	// the ONNX model takes and gives float64, as float32 cannot hold its weights
+	// ONNX cannot hold every number exactly: it rounded 1, first 1/3 in layer 1, unit 1; JSON is exact
 }

@@ -24,7 +24,7 @@ var (
 	remarkKeys = []string{"name", "comment", "note", "description"}
 )
 
-// ReadJSON reads a network in the JSON format that [WriteJSON] writes.
+// ReadJSON reads a network in the JSON format that [WriteJSON] writes, or a trained model.
 func ReadJSON(r io.Reader) (*Model, error) {
 	data, err := readAll(r)
 	if err != nil {

@@ -14,6 +14,9 @@ func damaged(format string, args ...any) error {
 
 // Check reports whether the parts of t fit together. The methods of t, and package learn, call it themselves.
 func (t *Trained) Check() error {
+	if t == nil {
+		return ErrNotTrained
+	}
 	if t.Inputs < 1 {
 		return damaged(`"inputs" must be positive`)
 	}
