@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -178,7 +179,8 @@ func readFile[T any](a *app, path string, read func(io.Reader) (T, error)) (resu
 		}
 		defer file.Close()
 	}
-	if result, err = read(file); err != nil {
+	result, err = read(file)
+	if _, hasPath := errors.AsType[*fs.PathError](err); err != nil && !hasPath { // which may be that of the output
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return result, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -34,20 +35,24 @@ func (a *app) progress(things string) func(count int64, done float64) {
 		}
 		if previous = count; now.After(next) {
 			next, a.bar.shown = now.Add(100*time.Millisecond), a.stderr
-			fmt.Fprint(a.stderr, "\r", progressLine(things, count, done, now.Sub(start)), "\x1b[K")
+			columns, _, _ := term.GetSize(int(a.stderr.Fd())) // 0 if unknown
+			fmt.Fprint(a.stderr, "\r", progressLine(things, count, done, now.Sub(start), cmp.Or(columns, 80)), "\x1b[K")
 		}
 	}
 }
 
-func progressLine(things string, count int64, done float64, elapsed time.Duration) string {
-	const width = 20
-	filled := int(min(max(done, 0), 1) * width)
-	line := fmt.Sprintf("%s%s %d %s, %.0f/s", strings.Repeat("█", filled), strings.Repeat("░", width-filled),
-		count, things, float64(count)/max(elapsed.Seconds(), 1e-3))
+// progressLine is narrower than the terminal, since a line that wraps cannot be overwritten.
+func progressLine(things string, count int64, done float64, elapsed time.Duration, columns int) string {
+	line := fmt.Sprintf("%d %s, %.0f/s", count, things, float64(count)/max(elapsed.Seconds(), 1e-3))
 	if done > 1e-4 && done < 1 {
 		line += fmt.Sprintf(", about %v left", time.Duration(float64(elapsed)*(1-done)/done).Round(time.Second))
 	}
-	return line
+	const widestText = 58
+	if width := min(20, columns-widestText-2); width > 0 && done > 0 {
+		filled := int(min(done, 1) * float64(width))
+		line = strings.Repeat("█", filled) + strings.Repeat("░", width-filled) + " " + line
+	}
+	return fmt.Sprintf("%.*s", columns-1, line)
 }
 
 func (b *progressBar) clear() {
