@@ -70,7 +70,7 @@ func (f Poly) Pow(n rat.Rat) (Poly, error) {
 			terms[i].Exponents[k] = e.Mul(n)
 		}
 	}
-	return Poly{f.conv, f.vars, terms}, nil
+	return Poly{conv: f.conv, vars: f.vars, terms: terms}, nil
 }
 
 // Quo returns f ⊘ g, with nothing cancelled.

@@ -45,16 +45,17 @@ func (h *Hypersurface) Curve() (Curve, error) {
 	return c, nil
 }
 
-// Direction returns the primitive integer direction of an edge of a plane curve: from its first vertex to its
-// second, or along its ray or line. It reports false for any other cell.
-func (h *Hypersurface) Direction(edge Cell) (direction [2]rat.Rat, ok bool) {
+// Direction returns the primitive integer direction of maximal cell i of a plane curve: from its first vertex to
+// its second, or along its ray or line. It reports false unless there are two variables and such a cell.
+func (h *Hypersurface) Direction(i int) (direction [2]rat.Rat, ok bool) {
 	f := &h.dual.poly
 	switch {
-	case len(f.vars) != 2 || len(edge.Dual) != 2:
+	case len(f.vars) != 2 || i < 0 || i >= len(h.edges):
 		return direction, false
 	case h.LinealityDim() > 0:
 		return [2]rat.Rat(h.LinealitySpace()[0]), true
 	}
+	edge := h.cell(i)
 	// The edge is at right angles to its dual, and leaves the vertex on the side away from that vertex's other terms.
 	u, v := f.terms[edge.Dual[0]].Exponents, f.terms[edge.Dual[1]].Exponents
 	direction = [2]rat.Rat{u[1].Sub(v[1]), v[0].Sub(u[0])}

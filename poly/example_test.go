@@ -29,3 +29,18 @@ func ExampleBuilder() {
 	fmt.Println(relu6.Eval(rat.Ints(10)))
 	// Output: [6] <nil>
 }
+
+func ExampleNew() {
+	f, _ := poly.New(poly.Min, []string{"x", "y"}, []poly.Term{
+		{Coeff: rat.Int(3), Exponents: rat.Ints(2, 0)},
+		{Coeff: rat.New(1, 2), Exponents: rat.Ints(0, 1)},
+	})
+	fmt.Println(parser.FormatPoly(f, parser.Classical))
+	// Output: min(2x + 3, y + 1/2)
+}
+
+func ExampleCircuit_Expand() {
+	m, _ := parser.MustParse("min(x, y)").WithConvention(poly.Max).Expand(100)
+	fmt.Println(parser.FormatRational(m[0], parser.Unicode))
+	// Output: 0 ⊘ (y^-1 ⊕ x^-1)
+}

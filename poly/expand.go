@@ -2,8 +2,10 @@ package poly
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
+	"github.com/tropic/tropic/internal/linalg"
 	"github.com/tropic/tropic/rat"
 )
 
@@ -84,6 +86,9 @@ func (e *expansion) form(a Affine) (RationalFunc, error) {
 	t := Term{Exponents: make([]rat.Rat, len(c.vars))}
 	factors := e.term(&t, a)
 	product := monomial(c.conv, c.vars, t).Rational()
+	if err := e.checkSize(factors); err != nil {
+		return product, err
+	}
 	for i, w := range factors {
 		factor, err := e.unit(int(w.Node) - len(c.vars))
 		if err == nil && !w.Value.Equal(rat.Int(1)) {
@@ -101,6 +106,34 @@ func (e *expansion) form(a Affine) (RationalFunc, error) {
 	return product, nil
 }
 
+var errTooManyTerms = fmt.Errorf("%w: too many terms to multiply out", ErrTooLarge)
+
+// checkSize tells without multiplying that a product is past the budget: if k factors on one side of the line
+// have an edge each, in independent directions, then that side has at least 2ᵏ terms.
+func (e *expansion) checkSize(factors []Weight) error {
+	c := e.circuit
+	enough := max(2, bits.Len(uint(max(e.budget, 0))))
+	if min(len(factors), len(c.vars)) < enough {
+		return nil
+	}
+	var sides [2]linalg.Span
+	for _, w := range factors {
+		factor, err := e.unit(int(w.Node) - len(c.vars))
+		if err != nil {
+			return err
+		}
+		for side, f := range []Poly{factor.num, factor.denom} {
+			if w.Value.Sign() < 0 {
+				side = 1 - side
+			}
+			if len(f.terms) > 1 && sides[side].Add(linalg.Sub(f.terms[0].Exponents, f.terms[1].Exponents)) && sides[side].Dim() == enough {
+				return errTooManyTerms
+			}
+		}
+	}
+	return nil
+}
+
 func (e *expansion) unit(i int) (RationalFunc, error) {
 	if e.units[i] != nil {
 		return *e.units[i], nil
@@ -113,11 +146,14 @@ func (e *expansion) unit(i int) (RationalFunc, error) {
 	} else if r, err = e.sum(negated(u.Args)); err == nil { // min(a, b) = −max(−a, −b)
 		r = RationalFunc{r.denom, r.num}
 	}
+	if err != nil {
+		return r, err
+	}
 	if f, ok := r.Poly(); ok {
 		r = f.Rational()
 	}
 	e.units[i] = &r
-	return r, err
+	return r, nil
 }
 
 // sum adds the polynomials among args in one merge, and then each true quotient.
@@ -154,7 +190,7 @@ func (e *expansion) sum(args []Affine) (RationalFunc, error) {
 
 func (e *expansion) apply(op func(r, s RationalFunc) (RationalFunc, error), r, s RationalFunc, cost int) (RationalFunc, error) {
 	if e.budget -= cost; e.budget < 0 {
-		return r, fmt.Errorf("%w: too many terms to multiply out", ErrTooLarge)
+		return r, errTooManyTerms
 	}
 	return op(r, s)
 }

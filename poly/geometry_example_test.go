@@ -44,12 +44,12 @@ func ExampleStableIntersection() {
 	// Output: [1 1] with multiplicity 2
 }
 
-func ExamplePoly_Roots() {
-	roots, err := parser.MustParsePoly("x^3 ⊕ 2").Roots(context.Background())
+func ExamplePoly_Factorise() {
+	factors, err := parser.MustParsePoly("x^3 ⊕ 2").Factorise(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%+v\n", roots)
+	fmt.Printf("%+v\n", factors.Roots)
 	// Output: [{Value:2/3 Multiplicity:3}]
 }
 
@@ -60,4 +60,26 @@ func ExampleCircuit_NewtonPolytope() {
 	}
 	fmt.Println(p.Vertices())
 	// Output: [[1001 1] [1000 0] [1 1001] [0 1000] [0 0]]
+}
+
+func ExamplePoly_DualSubdivision() {
+	s, err := parser.MustParsePoly("xy ⊕ 1x ⊕ 1y ⊕ 0").DualSubdivision(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(s.MaximalCells()) // two triangles, by the indices of their terms
+	// Output: [[0 1 2] [1 2 3]]
+}
+
+func ExampleRationalFunc_Simplify() {
+	m, err := parser.MustParse("(x^2 ⊕ 0) ⊘ (x ⊕ 0)").Expand(100)
+	if err != nil {
+		log.Fatal(err)
+	}
+	r, err := m[0].Simplify(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(parser.FormatRational(r, parser.Unicode))
+	// Output: x ⊕ 0
 }

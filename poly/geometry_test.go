@@ -162,7 +162,8 @@ func TestCurveEdgesPointTheRightWay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		conv, _ := drawShape(t, 1)
 		h := sure(drawTied(t, conv, 2, 15).Hypersurface(t.Context()))
-		for c := range h.MaximalCells() {
+		for i := range h.NumMaximalCells() {
+			c := h.MaximalCell(i)
 			var want []rat.Rat
 			switch {
 			case len(c.Vertices) == 2:
@@ -172,7 +173,7 @@ func TestCurveEdgesPointTheRightWay(t *testing.T) {
 			default:
 				want = h.LinealitySpace()[0]
 			}
-			if got, ok := h.Direction(c); !ok || linalg.Compare(got[:], want) != 0 {
+			if got, ok := h.Direction(i); !ok || linalg.Compare(got[:], want) != 0 {
 				t.Fatalf("direction %v, want %v", got, want)
 			}
 		}
@@ -310,7 +311,7 @@ func TestFactorisationIsTheFunction(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		conv, _ := drawShape(t, 1)
 		f := drawTied(t, conv, 1, 8)
-		factors := sure(f.Factor(t.Context()))
+		factors := sure(f.Factorise(t.Context()))
 		product := sure(poly.New(conv, f.Vars(), []poly.Term{{Coeff: factors.Coeff, Exponents: []rat.Rat{factors.Power}}}))
 		for _, root := range factors.Roots {
 			linear := sure(poly.New(conv, f.Vars(), []poly.Term{{Exponents: rat.Ints(1)}, {Coeff: root.Value, Exponents: rat.Ints(0)}}))

@@ -14,7 +14,7 @@ import (
 // A Hypersurface is the set where a function bends, as a weighted polyhedral complex in the function's own
 // coordinates. Each cell is the convex hull of some vertices, plus the cone of some rays, plus the lineality
 // space. If that space is not zero, vertices and rays stand for their classes modulo it.
-// Coordinates and weights are worked out when they are asked for.
+// Coordinates and weights are worked out when they are asked for. As with a slice, an index must be in range.
 type Hypersurface struct {
 	dual           *Subdivision
 	vertices, rays []int // the facets of the lifted hull that they are dual to
@@ -161,12 +161,19 @@ func (h *Hypersurface) NumMaximalCells() int { return len(h.edges) }
 
 // MaximalCell returns cell i of codimension 1. They are in the lexicographic order of their dual edges.
 func (h *Hypersurface) MaximalCell(i int) Cell {
+	c := h.cell(i)
+	c.Weight = h.weight(i)
+	return c
+}
+
+// cell returns a maximal cell without its weight.
+func (h *Hypersurface) cell(i int) Cell {
 	start, e := 0, &h.edges[i]
 	if i > 0 {
 		start = h.edges[i-1].rayEnd
 	}
 	vertices, rays := slices.Clip(h.members[start:e.verticesEnd]), slices.Clip(h.members[e.verticesEnd:e.rayEnd])
-	return Cell{h.dual.Dim() - 1, vertices, rays, e.terms[:], h.weight(i)}
+	return Cell{Dim: h.dual.Dim() - 1, Vertices: vertices, Rays: rays, Dual: e.terms[:]}
 }
 
 // MaximalCells yields each [Hypersurface.MaximalCell] in turn.

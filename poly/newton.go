@@ -2,7 +2,6 @@ package poly
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,9 +9,6 @@ import (
 	"github.com/tropic/tropic/polytope"
 	"github.com/tropic/tropic/rat"
 )
-
-// ErrNotBinomials reports a circuit that is not written as a product of binomials.
-var ErrNotBinomials = errors.New("not a product of binomials")
 
 func errZero(lacks string) error {
 	return fmt.Errorf("%w: the tropical zero has no terms, and so no %s", ErrUndefined, lacks)

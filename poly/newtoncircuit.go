@@ -2,7 +2,6 @@ package poly
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -10,9 +9,6 @@ import (
 	"github.com/tropic/tropic/polytope"
 	"github.com/tropic/tropic/rat"
 )
-
-// ErrNotPolynomial reports a circuit that is not written as one polynomial.
-var ErrNotPolynomial = errors.New("not a polynomial")
 
 // IsPolynomial reports whether c has one output, and divides by nothing but monomials.
 func (c *Circuit) IsPolynomial() bool {

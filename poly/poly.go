@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tropic/tropic/polytope"
 	"github.com/tropic/tropic/rat"
 )
 
@@ -32,7 +33,12 @@ func (c Convention) String() string {
 }
 
 // Sign returns +1 for Max and −1 for Min: multiplying by it turns the convention's ⊕ into a maximum.
-func (c Convention) Sign() int { return 1 - 2*int(c) }
+func (c Convention) Sign() int {
+	if c == Min {
+		return -1
+	}
+	return 1
+}
 
 // Zero returns the tropical zero: −∞ for Max and +∞ for Min.
 func (c Convention) Zero() rat.Rat { return rat.Inf(-c.Sign()) }
@@ -44,7 +50,11 @@ func (c Convention) compare(x, y rat.Rat) int { return c.Sign() * x.Cmp(y) }
 var (
 	ErrConvention = errors.New("max-plus and min-plus cannot be mixed")
 	ErrUndefined  = errors.New("undefined value")
-	ErrTooLarge   = errors.New("result too large")
+	ErrTooLarge   = polytope.ErrTooLarge
+
+	ErrNotPolynomial = errors.New("not a polynomial")           // as the circuit is written
+	ErrNotBinomials  = errors.New("not a product of binomials") // as the circuit is written
+	ErrNotLattice    = errors.New("the exponents are not all integers")
 )
 
 // A Point has one coordinate for each variable, in order.
@@ -62,6 +72,9 @@ type Poly struct {
 	conv  Convention
 	vars  []string
 	terms []Term
+
+	// binomials is nil unless the terms are just the essential ones of a product of binomials.
+	binomials *binomialProduct
 }
 
 // New returns the tropical sum of the terms. Like terms merge, and terms whose coefficient is the tropical
@@ -95,7 +108,7 @@ func merged(conv Convention, vars []string, terms []Term) Poly {
 		}
 		return conv.compare(b.Coeff, a.Coeff)
 	})
-	return Poly{conv, vars, slices.Clip(slices.CompactFunc(terms, sameExponents))}
+	return Poly{conv: conv, vars: vars, terms: slices.Clip(slices.CompactFunc(terms, sameExponents))}
 }
 
 func sameExponents(a, b Term) bool { return slices.EqualFunc(a.Exponents, b.Exponents, rat.Rat.Equal) }
@@ -105,7 +118,7 @@ func monomial(conv Convention, vars []string, t Term) Poly {
 	if t.Coeff.IsInf() {
 		return Poly{conv: conv, vars: vars}
 	}
-	return Poly{conv, vars, []Term{t}}
+	return Poly{conv: conv, vars: vars, terms: []Term{t}}
 }
 
 // one returns the identity of ⊙, which is the constant 0.

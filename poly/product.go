@@ -1,6 +1,7 @@
 package poly
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -8,10 +9,23 @@ import (
 	"github.com/tropic/tropic/rat"
 )
 
-// ExpandDense is [Circuit.Expand] for outputs that are products, or quotients of products, of short sums of low
-// degree, such as linear forms. Their terms collide so often that multiplying out in machine words beats any
-// geometry. It reports false for another circuit, or for a result of more than maxTerms terms.
-func (c *Circuit) ExpandDense(maxTerms int) (Map, bool) {
+// ExpandProduct is a short cut past [Circuit.Expand] for two kinds of product, and reports false for any other
+// circuit, for a result of more than maxTerms terms, or once ctx is done.
+//
+// Products, and quotients of products, of short sums of low degree have terms that collide so often that it
+// multiplies them out in machine words. A product of many binomials in four or more variables keeps only
+// its essential terms, and remembers its zonotope, from which its subdivision follows without a hull.
+func (c *Circuit) ExpandProduct(ctx context.Context, maxTerms int) (Map, bool) {
+	if m, ok := c.expandDense(maxTerms); ok {
+		return m, true
+	}
+	if f, ok := c.expandBinomials(ctx, maxTerms); ok {
+		return Map{f.Rational()}, true
+	}
+	return nil, false
+}
+
+func (c *Circuit) expandDense(maxTerms int) (Map, bool) {
 	e := expansion{circuit: c, units: make([]*RationalFunc, len(c.units)), budget: maxDenseFactor}
 	m := make(Map, len(c.outputs))
 	for i, out := range c.outputs {
@@ -87,7 +101,7 @@ func denseProduct(factors []Poly, maxTerms int) (Poly, bool) {
 			terms[i].Exponents[j], t.key = corner[j].Add(rat.Int(t.key%size)), t.key/size
 		}
 	}
-	return Poly{factors[0].conv, factors[0].vars, terms}, true
+	return Poly{conv: factors[0].conv, vars: factors[0].vars, terms: terms}, true
 }
 
 // newPacking reports false unless the numbers fit, and the box round the product's exponents has no more

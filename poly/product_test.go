@@ -1,6 +1,9 @@
 package poly_test
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -10,7 +13,7 @@ import (
 	"github.com/tropic/tropic/rat"
 )
 
-func TestExpandDenseIsExpand(t *testing.T) {
+func TestDenseProductIsExpand(t *testing.T) {
 	dense := 0
 	rapid.Check(t, func(t *rapid.T) {
 		conv, vars := drawShape(t, 3)
@@ -26,7 +29,7 @@ func TestExpandDenseIsExpand(t *testing.T) {
 		}
 		b.Output("", b.Sum(factors...))
 		c := sure(b.Circuit())
-		if got, ok := c.ExpandDense(poly.MaxEntries); ok {
+		if got, ok := c.ExpandProduct(t.Context(), poly.MaxEntries); ok {
 			dense++
 			if want := sure(c.Expand(poly.MaxEntries))[0]; !got[0].Num().Equal(want.Num()) || !got[0].Denom().Equal(want.Denom()) {
 				t.Fatalf("got %s, want %s", parser.FormatRational(got[0], parser.Unicode), parser.FormatRational(want, parser.Unicode))
@@ -38,10 +41,51 @@ func TestExpandDenseIsExpand(t *testing.T) {
 	}
 }
 
-func TestExpandDenseDeclines(t *testing.T) {
+func TestExpandProductDeclines(t *testing.T) {
 	for _, text := range []string{"(x ⊕ 0)(x^100 ⊕ 0)", "(x ⊕ 5e18)(x ⊕ 6e18)", "(x ⊕ 0)(y ⊕ 0)(z ⊕ 0)", "(x^1e30 ⊕ 0)(x ⊕ 1)", "x ⊕ 0"} {
-		if _, ok := parser.MustParse(text).ExpandDense(7); ok {
+		if _, ok := parser.MustParse(text).ExpandProduct(t.Context(), 7); ok {
 			t.Errorf("%s was multiplied out", text)
+		}
+	}
+}
+
+// The zonotope and the hull of the multiplied-out product are two routes to one hypersurface.
+func TestBinomialProductsMatchTheirHulls(t *testing.T) {
+	describe := func(f poly.Poly) string {
+		h := sure(f.Hypersurface(t.Context()))
+		all, bounded, err := h.FVector(t.Context())
+		unimodular, _ := h.Dual().IsUnimodular()
+		text := fmt.Sprint(f.Terms(), h.Dual().MaximalCells(), slices.Collect(h.MaximalCells()), h.LinealitySpace(), all, bounded, err, unimodular)
+		for i := range h.NumVertices() {
+			text += fmt.Sprint(h.Vertex(i))
+		}
+		for i := range h.NumRays() {
+			text += fmt.Sprint(h.Ray(i))
+		}
+		return text
+	}
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		conv, used, spread := poly.Convention(seed%2), random.Perm(4)[:min(seed%6, 4)], 1+random.Int64N(3)
+		draw := func(denominator int64) rat.Rat { return rat.New(random.Int64N(2*spread+1)-spread, denominator) }
+		b := poly.NewBuilder(conv, poly.IndexedVars("x", 4))
+		factors := []poly.Affine{b.Inputs()[1], b.Unit(poly.Unit{Op: conv, Args: []poly.Affine{b.Scale(b.Inputs()[0], rat.New(int64(len(used)), 7)), {}}})}
+		for range 7 {
+			exponents := make([]rat.Rat, 4)
+			for _, j := range used {
+				exponents[j] = draw(3)
+			}
+			factors = append(factors, b.Unit(poly.Unit{Op: conv, Args: []poly.Affine{b.Combine(exponents, b.Inputs(), draw(2)), poly.Constant(draw(1))}}))
+		}
+		b.Output("", b.Sum(factors...))
+		c := sure(b.Circuit())
+		m, ok := c.ExpandProduct(t.Context(), poly.MaxEntries)
+		if !ok {
+			t.Fatalf("seed %d took no short cut", seed)
+		}
+		want := sure(sure(c.Expand(poly.MaxEntries))[0].Num().Prune(t.Context()))
+		if got := sure(m[0].Num().Prune(t.Context())); describe(got) != describe(want) {
+			t.Fatalf("seed %d:\n%.600s\nwant\n%.600s", seed, describe(got), describe(want))
 		}
 	}
 }

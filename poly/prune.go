@@ -20,13 +20,20 @@ func (f Poly) Prune(ctx context.Context) (Poly, error) {
 	for k, i := range essential {
 		terms[k] = f.terms[i]
 	}
-	return Poly{f.conv, f.vars, terms}, nil
+	return Poly{conv: f.conv, vars: f.vars, terms: terms}, nil
 }
 
 // Essential returns the indices of f's essential terms, in order. There is one for each linear region.
 func (f Poly) Essential(ctx context.Context) ([]int, error) {
 	if len(f.terms) <= 2 {
 		return []int{0, 1}[:len(f.terms)], nil
+	}
+	if f.binomials != nil {
+		all := make([]int, len(f.terms))
+		for i := range all {
+			all[i] = i
+		}
+		return all, nil
 	}
 	points, heights := f.lift()
 	return hull.Vertices(ctx, points, heights)

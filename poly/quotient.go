@@ -17,7 +17,7 @@ func (r RationalFunc) Simplify(ctx context.Context) (RationalFunc, error) {
 		return r.num.Rational(), nil
 	}
 	if len(r.num.vars) == 1 {
-		factors, err := r.Factor(ctx)
+		factors, err := r.Factorise(ctx)
 		if err != nil {
 			return RationalFunc{}, err
 		}
@@ -76,7 +76,7 @@ func (r RationalFunc) Hypersurface(ctx context.Context) (*Hypersurface, error) {
 		products[i] = sourced{Term{a.Coeff.Add(b.Coeff), linalg.AddScaled(a.Exponents, rat.Int(1), b.Exponents)}, pair[0], pair[1]}
 	}
 	slices.SortFunc(products, func(a, b sourced) int { return linalg.Compare(b.Exponents, a.Exponents) })
-	product := Poly{r.num.conv, r.num.vars, make([]Term, len(products))}
+	product := Poly{conv: r.num.conv, vars: r.num.vars, terms: make([]Term, len(products))}
 	for i, p := range products {
 		product.terms[i] = p.Term
 	}

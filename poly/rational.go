@@ -95,7 +95,11 @@ func (r RationalFunc) Pow(n rat.Rat) (RationalFunc, error) {
 
 // Level returns F ⊕ κ⊙G. Its hypersurface holds every point where r equals κ, except those interior to that set.
 func (r RationalFunc) Level(kappa rat.Rat) (Poly, error) {
-	shifted, err := r.denom.Mul(monomial(r.num.conv, r.num.vars, Term{kappa, make([]rat.Rat, len(r.num.vars))}))
+	level, err := New(r.num.conv, r.num.vars, []Term{{kappa, make([]rat.Rat, len(r.num.vars))}})
+	if err != nil {
+		return Poly{}, err
+	}
+	shifted, err := r.denom.Mul(level)
 	if err != nil {
 		return Poly{}, err
 	}

@@ -34,14 +34,8 @@ func (f Factorisation) Circuit(conv Convention, variable string) (*Circuit, erro
 	return b.Circuit()
 }
 
-// Roots returns the finite roots of a polynomial in one variable, in increasing order.
-func (f Poly) Roots(ctx context.Context) ([]Root, error) {
-	factors, err := f.Factor(ctx)
-	return factors.Roots, err
-}
-
-// Factor returns the product of linear factors that is the same function as f, which has at most one variable.
-func (f Poly) Factor(ctx context.Context) (Factorisation, error) {
+// Factorise returns the product of linear factors that is the same function as f, which has at most one variable.
+func (f Poly) Factorise(ctx context.Context) (Factorisation, error) {
 	if len(f.vars) > 1 {
 		return Factorisation{}, fmt.Errorf("%w: roots and linear factors take one variable, but there are %d (%.60s)",
 			ErrUndefined, len(f.vars), strings.Join(f.vars, ", "))
@@ -67,13 +61,13 @@ func (f Poly) Factor(ctx context.Context) (Factorisation, error) {
 	return factors, nil
 }
 
-// Factor is like [Poly.Factor]. Roots that F and G share cancel.
-func (r RationalFunc) Factor(ctx context.Context) (Factorisation, error) {
-	num, err := r.num.Factor(ctx)
+// Factorise is like [Poly.Factorise]. Roots that F and G share cancel.
+func (r RationalFunc) Factorise(ctx context.Context) (Factorisation, error) {
+	num, err := r.num.Factorise(ctx)
 	if err != nil {
 		return Factorisation{}, err
 	}
-	denom, err := r.denom.Factor(ctx)
+	denom, err := r.denom.Factorise(ctx)
 	if err != nil {
 		return Factorisation{}, err
 	}
@@ -110,5 +104,5 @@ func fromRoots(like Poly, coeff, power rat.Rat, roots []Root, sign int) Poly {
 		coeff, power = coeff.Add(step.Mul(root.Value)), power.Sub(step)
 		terms = append(terms, Term{coeff, []rat.Rat{power}})
 	}
-	return Poly{like.conv, like.vars, terms}
+	return Poly{conv: like.conv, vars: like.vars, terms: terms}
 }

@@ -58,7 +58,7 @@ func TestSmallHypersurfaces(t *testing.T) {
 
 func TestSmallRoots(t *testing.T) {
 	for text, want := range map[string]string{"x^3 ⊕ 2": "[{2/3 3}]", "5x^2": "[]", "7": "[]", "x^2 ⊕ 3x ⊕ 4": "[{1 1} {3 1}]"} {
-		if got := fmt.Sprint(sure(parser.MustParsePoly(text).Roots(t.Context()))); got != want {
+		if got := fmt.Sprint(sure(parser.MustParsePoly(text).Factorise(t.Context())).Roots); got != want {
 			t.Errorf("%s: roots %s, want %s", text, got, want)
 		}
 	}

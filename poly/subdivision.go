@@ -2,7 +2,6 @@ package poly
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -12,9 +11,6 @@ import (
 	"github.com/tropic/tropic/polytope"
 	"github.com/tropic/tropic/rat"
 )
-
-// ErrNotLattice reports a question about lattice points, asked of a polynomial with a fractional exponent.
-var ErrNotLattice = errors.New("the exponents are not all integers")
 
 // A Subdivision is the regular subdivision of a Newton polytope that the coefficients induce. A cell is the
 // hull of the exponents of the terms that tie at some point, and is given by its vertices, as indices of
@@ -29,12 +25,23 @@ func (f Poly) DualSubdivision(ctx context.Context) (*Subdivision, error) {
 	if f.IsZero() {
 		return nil, errZero("subdivision or hypersurface")
 	}
-	points, heights := f.lift()
-	h, err := hull.New(ctx, points, heights)
+	h, err := f.upperHull(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &Subdivision{f, h}, nil
+}
+
+func (f Poly) upperHull(ctx context.Context) (*hull.Hull, error) {
+	points, heights := f.lift()
+	if f.binomials == nil {
+		return hull.New(ctx, points, heights)
+	}
+	facets, err := f.binomials.facets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return hull.FromFacets(points, heights, facets), nil
 }
 
 // Poly returns the polynomial whose terms the cells name.

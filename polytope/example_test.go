@@ -37,3 +37,26 @@ func ExampleZonotope() {
 	// [[0 0] [0 1] [1 0] [1 2] [2 1] [2 2]] <nil>
 	// 3 <nil>
 }
+
+func ExampleMinkowskiSum() {
+	ctx := context.Background()
+	triangle, _ := polytope.Hull(ctx, [][]rat.Rat{rat.Ints(0, 0), rat.Ints(1, 0), rat.Ints(0, 1)})
+	segment, _ := polytope.Hull(ctx, [][]rat.Rat{rat.Ints(0, 0), rat.Ints(2, 0)})
+	sum, err := polytope.MinkowskiSum(ctx, triangle, segment)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(sum.Vertices())
+	fmt.Println(sum.NumLatticePoints(ctx))
+	// Output:
+	// [[0 0] [0 1] [2 1] [3 0]]
+	// 7 <nil>
+}
+
+func ExampleMixedVolume() {
+	ctx := context.Background()
+	line, _ := polytope.Hull(ctx, [][]rat.Rat{rat.Ints(0, 0), rat.Ints(1, 0), rat.Ints(0, 1)})
+	cubic, _ := polytope.Hull(ctx, [][]rat.Rat{rat.Ints(0, 0), rat.Ints(3, 0), rat.Ints(0, 3)})
+	fmt.Println(polytope.MixedVolume(ctx, line, cubic)) // Bézout's number
+	// Output: 3 <nil>
+}

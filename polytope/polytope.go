@@ -55,6 +55,7 @@ type Polytope struct {
 	numbers   []int // of each point among the vertices, if it is one
 	facets    func() []Facet
 	equations func() []Hyperplane
+	zonotope  *Zonotope // that p was made from, if any
 }
 
 // Hull returns the convex hull of the points.
@@ -66,13 +67,17 @@ func Hull(ctx context.Context, points [][]rat.Rat) (*Polytope, error) {
 	if err != nil {
 		return nil, err
 	}
+	return fromHull(points, h), nil
+}
+
+func fromHull(points [][]rat.Rat, h *hull.Hull) *Polytope {
 	p := &Polytope{points: points, hull: h, vertices: make([][]rat.Rat, len(h.Vertices)), numbers: make([]int, len(points))}
 	for number, i := range h.Vertices {
 		p.vertices[number], p.numbers[i] = points[i], number
 	}
 	p.facets = sync.OnceValue(p.listFacets)
 	p.equations = sync.OnceValue(func() []Hyperplane { return equations(&h.Span, points[0]) })
-	return p, nil
+	return p
 }
 
 // Vertices returns the vertices of the hull of the points, in the order in which they were given.

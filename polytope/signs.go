@@ -121,20 +121,20 @@ func (s subset) has(i int) bool { return s[i/8]>>(i%8)&1 != 0 }
 // A signSearch finds the vertices of a zonotope as those of its facets, which are zonotopes too.
 type signSearch struct {
 	vectors [][]rat.Rat
+	all     subset
 	known   map[subset][]subset // the vertices of the flats already met
 }
 
-// vertexSubsets returns the generators that add up to each vertex, for one vertex of each opposite pair.
-func vertexSubsets(ctx context.Context, vectors [][]rat.Rat) ([]subset, error) {
-	s := signSearch{vectors, make(map[subset][]subset)}
+func newSignSearch(vectors [][]rat.Rat) *signSearch {
 	all := make([]byte, (len(vectors)+7)/8)
 	for i := range vectors {
 		all[i/8] |= 1 << (i % 8)
 	}
-	return s.vertices(ctx, subset(all))
+	return &signSearch{vectors, subset(all), make(map[subset][]subset)}
 }
 
-// vertices is vertexSubsets for the generators in a flat. It keeps the subsets that lack the first of them.
+// vertices returns the generators that add up to each vertex of a flat's zonotope. Of two opposite vertices,
+// it keeps the one that lacks the flat's first generator.
 func (s *signSearch) vertices(ctx context.Context, flat subset) ([]subset, error) {
 	if found, ok := s.known[flat]; ok {
 		return found, nil
@@ -150,26 +150,9 @@ func (s *signSearch) vertices(ctx context.Context, flat subset) ([]subset, error
 	}
 	dim := len(vectors[0])
 	set := halfSet{flat: flat, first: members[0], seen: make(map[subset]struct{})}
-	signs, level := make([]byte, len(flat)), make([]byte, len(flat))
-	var free []int
 	err := hyperplanes(ctx, vectors, span.Axes(), func(values, _ []rat.Rat) error {
-		clear(signs)
-		clear(level)
-		free = free[:0]
-		for k, i := range members {
-			if sign := values[k].Sign(); sign > 0 {
-				signs[i/8] |= 1 << (i % 8)
-			} else if sign == 0 {
-				level[i/8] |= 1 << (i % 8)
-				free = append(free, i)
-			}
-		}
-		if len(free) < span.Dim() {
-			set.addCube(signs, free)
-		} else if facet, err := s.vertices(ctx, subset(level)); err != nil {
+		if err := s.facetVertices(ctx, members, values, span.Dim(), set.add); err != nil {
 			return err
-		} else {
-			set.addFacet(signs, level, facet)
 		}
 		if 2*len(set.list) > maxListed(dim) {
 			return errTooMany("vertices", dim)
@@ -180,13 +163,51 @@ func (s *signSearch) vertices(ctx context.Context, flat subset) ([]subset, error
 	return set.list, err
 }
 
+// facetVertices visits the vertices that maximise a linear form, given its values at the members of a flat of the
+// given dimension. The form must vanish on a hyperplane's worth of them.
+func (s *signSearch) facetVertices(ctx context.Context, members []int, values []rat.Rat, dim int, visit func(chosen []byte)) error {
+	n := len(s.all)
+	buffer := make([]byte, 3*n)
+	signs, level, chosen := buffer[:n], buffer[n:2*n], buffer[2*n:]
+	free := make([]int, 0, 16)
+	for k, i := range members {
+		if sign := values[k].Sign(); sign > 0 {
+			signs[i/8] |= 1 << (i % 8)
+		} else if sign == 0 {
+			level[i/8] |= 1 << (i % 8)
+			free = append(free, i)
+		}
+	}
+	if len(free) < dim { // a cube, whose vertices a Gray code goes through
+		visit(signs)
+		for step := uint(1); step < 1<<len(free); step++ {
+			i := free[bits.TrailingZeros(step)]
+			signs[i/8] ^= 1 << (i % 8)
+			visit(signs)
+		}
+		return nil
+	}
+	vertices, err := s.vertices(ctx, subset(level))
+	for _, vertex := range vertices {
+		for k := range chosen {
+			chosen[k] = signs[k] | vertex[k]
+		}
+		visit(chosen)
+		for k := range chosen {
+			chosen[k] ^= level[k]
+		}
+		visit(chosen)
+	}
+	return err
+}
+
 // A halfSet is a set of subsets of a flat, in which a subset and its complement count as one.
 type halfSet struct {
-	flat         subset
-	first        int
-	seen         map[subset]struct{}
-	list         []subset
-	key, scratch []byte
+	flat  subset
+	first int
+	seen  map[subset]struct{}
+	list  []subset
+	key   []byte
 }
 
 func (h *halfSet) add(chosen []byte) {
@@ -199,30 +220,5 @@ func (h *halfSet) add(chosen []byte) {
 	if _, ok := h.seen[subset(h.key)]; !ok {
 		key := subset(h.key)
 		h.seen[key], h.list = struct{}{}, append(h.list, key)
-	}
-}
-
-// addCube adds signs with every choice among the free generators, in the order of a Gray code.
-func (h *halfSet) addCube(signs []byte, free []int) {
-	h.add(signs)
-	for step := uint(1); step < 1<<len(free); step++ {
-		i := free[bits.TrailingZeros(step)]
-		signs[i/8] ^= 1 << (i % 8)
-		h.add(signs)
-	}
-}
-
-// addFacet adds signs with each vertex of the flat on which they are level.
-func (h *halfSet) addFacet(signs, level []byte, vertices []subset) {
-	for _, vertex := range vertices {
-		h.scratch = append(h.scratch[:0], signs...)
-		for k := range h.scratch {
-			h.scratch[k] |= vertex[k]
-		}
-		h.add(h.scratch)
-		for k := range h.scratch {
-			h.scratch[k] ^= level[k]
-		}
-		h.add(h.scratch)
 	}
 }

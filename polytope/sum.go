@@ -15,8 +15,11 @@ func checkAmbient(polytopes []*Polytope) error {
 		return ErrEmpty
 	}
 	for i, p := range polytopes {
+		if p == nil || len(p.vertices) == 0 {
+			return fmt.Errorf("polytope %d: %w", i+1, ErrEmpty)
+		}
 		if want := polytopes[0].AmbientDim(); p.AmbientDim() != want {
-			return fmt.Errorf("%w: polytope %d has %d coordinates, and the first has %d", ErrDimension, i+1, p.AmbientDim(), want)
+			return fmt.Errorf("%w: polytope %d is in dimension %d, and the first is in %d", ErrDimension, i+1, p.AmbientDim(), want)
 		}
 	}
 	return nil
@@ -59,7 +62,7 @@ func WeightedSum(ctx context.Context, weights []rat.Rat, polytopes []*Polytope) 
 // for a caller that needs no facets. Segments are added as a [Zonotope], which takes no hull.
 func SumVertices(ctx context.Context, weights []rat.Rat, sets [][][]rat.Rat) ([][]rat.Rat, error) {
 	if len(weights) != len(sets) || slices.ContainsFunc(weights, rat.Rat.IsInf) {
-		return nil, fmt.Errorf("a sum of %d polytopes takes %[1]d finite weights, not %v", len(sets), weights)
+		return nil, fmt.Errorf("a sum takes one finite weight for each polytope, which makes %d, not %v", len(sets), weights)
 	}
 	if len(sets) == 0 {
 		return nil, ErrEmpty

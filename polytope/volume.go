@@ -21,17 +21,16 @@ func factorial(n int) rat.Rat { return rat.FromBigInt(new(big.Int).MulRange(1, i
 
 // LatticeVolume returns n! times [Polytope.Volume] in n dimensions, so that the standard simplex has volume 1.
 func (p *Polytope) LatticeVolume(ctx context.Context) (rat.Rat, error) {
+	if p.zonotope != nil {
+		return p.zonotope.LatticeVolume(ctx)
+	}
 	if p.Dim() < p.AmbientDim() {
 		return rat.Rat{}, nil
 	}
 	if p.Dim() == 0 {
 		return rat.Int(1), nil
 	}
-	names := make([]int, len(p.points))
-	for i := range names {
-		names[i] = i
-	}
-	return volumes{}.ofHull(ctx, p.hull, p.points, names)
+	return volumes{}.ofHull(ctx, p.hull, p.points, indices(len(p.points)))
 }
 
 // volumes remembers the lattice volume of each face's shadow on its own axes, by the names of its vertices.
@@ -93,6 +92,9 @@ func (known volumes) ofShadow(ctx context.Context, points [][]rat.Rat, names, fa
 // MixedVolume returns the mixed volume of n polytopes in n dimensions. It is scaled to count the solutions of
 // a generic system with these Newton polytopes: that of n copies of p is p's lattice volume.
 func MixedVolume(ctx context.Context, polytopes ...*Polytope) (rat.Rat, error) {
+	if err := checkAmbient(polytopes); err != nil {
+		return rat.Rat{}, err
+	}
 	sets := make([][][]rat.Rat, len(polytopes))
 	for i, p := range polytopes {
 		if p.AmbientDim() != len(polytopes) {

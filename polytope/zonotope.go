@@ -102,19 +102,8 @@ func errTooMany(noun string, dim int) error {
 // Facets returns the halfspaces of z's facets, in opposite pairs, with primitive integer normals.
 func (z *Zonotope) Facets(ctx context.Context) ([]Halfspace, error) {
 	s := z.reduced()
-	if s.hasFarTooManyFacets() {
-		return nil, errTooMany("facets", len(s.origin))
-	}
-	axes := s.span().Axes()
 	var facets []Halfspace
-	err := hyperplanes(ctx, s.scaled, axes, func(values, form []rat.Rat) error {
-		if len(facets) >= maxListed(len(s.origin)) {
-			return errTooMany("facets", len(s.origin))
-		}
-		normal := make([]rat.Rat, len(s.origin))
-		for j, axis := range axes {
-			normal[axis] = form[j]
-		}
+	err := s.facetPairs(ctx, func(values, normal []rat.Rat) error {
 		var high, low rat.Rat
 		for _, value := range values {
 			if value.Sign() > 0 {
@@ -134,20 +123,44 @@ func (z *Zonotope) Facets(ctx context.Context) ([]Halfspace, error) {
 	return facets, nil
 }
 
+// facetPairs visits each pair of opposite facets, with a new normal of one and its value at each scaled vector.
+func (s *segments) facetPairs(ctx context.Context, visit func(values, normal []rat.Rat) error) error {
+	if s.hasFarTooManyFacets() {
+		return errTooMany("facets", len(s.origin))
+	}
+	axes, facets := s.span().Axes(), 0
+	return hyperplanes(ctx, s.scaled, axes, func(values, form []rat.Rat) error {
+		if facets += 2; facets > maxListed(len(s.origin)) {
+			return errTooMany("facets", len(s.origin))
+		}
+		normal := make([]rat.Rat, len(s.origin))
+		for j, axis := range axes {
+			normal[axis] = form[j]
+		}
+		return visit(values, normal)
+	})
+}
+
 // Vertices returns the vertices of z in lexicographic order.
 func (z *Zonotope) Vertices(ctx context.Context) ([][]rat.Rat, error) {
 	s := z.reduced()
 	if len(s.vectors) == 0 {
 		return [][]rat.Rat{s.origin}, nil
 	}
+	vertices, err := s.vertexPairs(ctx, newSignSearch(s.scaled))
+	slices.SortFunc(vertices, linalg.Compare)
+	return vertices, err
+}
+
+// vertexPairs returns the sum over each of the search's subsets, followed by its mirror image in the centre.
+func (s *segments) vertexPairs(ctx context.Context, search *signSearch) ([][]rat.Rat, error) {
 	if s.hasFarTooManyVertices() {
 		return nil, errTooMany("vertices", len(s.origin))
 	}
-	subsets, err := vertexSubsets(ctx, s.scaled)
+	subsets, err := search.vertices(ctx, search.all)
 	if err != nil {
 		return nil, err
 	}
-	// Half of the vertices are sums over a subset. The others are their mirror images in the centre.
 	twiceCentre := linalg.AddScaled(s.origin, rat.Int(1), s.origin)
 	for _, v := range s.vectors {
 		twiceCentre = linalg.AddScaled(twiceCentre, rat.Int(1), v)
@@ -167,7 +180,6 @@ func (z *Zonotope) Vertices(ctx context.Context) ([][]rat.Rat, error) {
 			mirrored[j] = twiceCentre[j].Sub(x)
 		}
 	}
-	slices.SortFunc(vertices, linalg.Compare)
 	return vertices, nil
 }
 
@@ -189,13 +201,4 @@ func (z *Zonotope) Volume(ctx context.Context) (rat.Rat, error) {
 func (z *Zonotope) LatticeVolume(ctx context.Context) (rat.Rat, error) {
 	volume, err := z.Volume(ctx)
 	return volume.Mul(factorial(z.Dim())), err
-}
-
-// Polytope returns z as a general polytope, with its faces.
-func (z *Zonotope) Polytope(ctx context.Context) (*Polytope, error) {
-	vertices, err := z.Vertices(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return Hull(ctx, vertices)
 }

@@ -65,7 +65,7 @@ func (a *app) showNormalForm(in *input) error {
 			c = in.circuit
 		}
 	}
-	if a.outputPath != "" && !a.wantsReport() {
+	if a.outputPath != "" && !a.json && !hasExtension(a.outputPath, ".json") {
 		return a.writeFormula(in, func() (*poly.Circuit, []string, error) { return c, nil, nil })
 	}
 	return a.report(func(r *report) error {
@@ -118,8 +118,12 @@ func (a *app) evalAt(in *input, at []string) error {
 			return nil
 		}, in)
 	}
-	if _, err := a.outputFormat(".txt", ".csv", ".json"); err != nil {
+	if _, err := a.outputFormat(".txt", ".csv", ".tsv", ".json"); err != nil {
 		return err
+	}
+	separator := byte(',')
+	if hasExtension(a.outputPath, ".tsv") {
+		separator = '\t'
 	}
 	var remarks []string
 	var text []byte
@@ -128,7 +132,7 @@ func (a *app) evalAt(in *input, at []string) error {
 			remarks = append(remarks, fmt.Sprintf("attained by %.*s", readingWidth, strings.Join(winners[i], ", ")))
 		}
 		for _, value := range row {
-			text = append(value.Append(text), ',')
+			text = append(value.Append(text), separator)
 		}
 		text[len(text)-1] = '\n'
 	}

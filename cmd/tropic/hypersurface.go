@@ -69,9 +69,8 @@ func (r *report) hypersurface(ctx context.Context, f poly.RationalFunc, faces bo
 	r.list("rays", h.NumRays(), func(i int) { r.point("", h.Ray(i)) })
 	r.list("maximal_cells", h.NumMaximalCells(), func(i int) {
 		r.object("", func() {
-			c := h.MaximalCell(i)
-			r.cell(c)
-			if direction, ok := h.Direction(c); ok {
+			r.cell(h.MaximalCell(i))
+			if direction, ok := h.Direction(i); ok {
 				r.point("direction", direction[:])
 			}
 		})
@@ -97,7 +96,7 @@ func (r *report) hypersurface(ctx context.Context, f poly.RationalFunc, faces bo
 // invariants writes those that the function has.
 func (r *report) invariants(ctx context.Context, f poly.RationalFunc, h *poly.Hypersurface) error {
 	if hasRoots(f) {
-		factors, err := f.Factor(ctx)
+		factors, err := f.Factorise(ctx)
 		if err != nil {
 			return err
 		}

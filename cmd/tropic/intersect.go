@@ -3,10 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tropic/tropic/internal/table"
 	"github.com/tropic/tropic/poly"
+	"github.com/tropic/tropic/rat"
 )
 
 func (a *app) intersectCommand() *cobra.Command {
@@ -26,7 +30,16 @@ volume of the Newton polytopes. Each output of each input is one polynomial; var
 					return err
 				}
 			}
-			return a.report(func(r *report) error { return a.intersect(cmd.Context(), r, inputs) }, inputs...)
+			if hasExtension(a.outputPath, ".csv", ".tsv") && !a.summary {
+				return a.output(func(file *os.File) error { return a.tabulateIntersection(cmd.Context(), file, inputs) })
+			}
+			return a.report(func(r *report) error {
+				meet, err := a.intersect(cmd.Context(), inputs)
+				if err == nil {
+					r.intersection(meet)
+				}
+				return err
+			}, inputs...)
 		},
 	}
 	a.inputFlags(cmd)
@@ -34,25 +47,41 @@ volume of the Newton polytopes. Each output of each input is one polynomial; var
 	return cmd
 }
 
-func (a *app) intersect(ctx context.Context, r *report, inputs []*input) error {
+func (a *app) intersect(ctx context.Context, inputs []*input) (meet poly.Intersection, err error) {
 	var polys []poly.Poly
 	for _, in := range inputs {
 		parts, err := (&partPicker{app: a}).functions(ctx, in.circuit)
 		if err != nil {
-			return err
+			return meet, err
 		}
 		for _, p := range parts {
 			f, ok := p.value.Poly()
 			if !ok {
-				return fmt.Errorf("function %d is a quotient, but intersect takes polynomials", len(polys)+1)
+				return meet, fmt.Errorf("function %d is a quotient, but intersect takes polynomials", len(polys)+1)
 			}
 			polys = append(polys, f)
 		}
 	}
-	meet, err := poly.StableIntersection(ctx, polys...)
+	return poly.StableIntersection(ctx, polys...)
+}
+
+func (a *app) tabulateIntersection(ctx context.Context, file *os.File, inputs []*input) error {
+	meet, err := a.intersect(ctx, inputs)
 	if err != nil {
 		return err
 	}
+	for _, in := range inputs {
+		a.noteReading(in)
+	}
+	var values []rat.Rat
+	for _, p := range meet.Points {
+		values = append(append(values, p.Point...), p.Multiplicity)
+	}
+	names := append(slices.Clip(meet.Vars), "multiplicity")
+	return a.writeRows(file, table.Shape{Width: len(names), Names: names}, values)
+}
+
+func (r *report) intersection(meet poly.Intersection) {
 	r.words("variables", meet.Vars)
 	r.list("points", len(meet.Points), func(i int) {
 		r.object("", func() {
@@ -61,5 +90,4 @@ func (a *app) intersect(ctx context.Context, r *report, inputs []*input) error {
 		})
 	})
 	r.exact("mixed_volume", meet.MixedVolume())
-	return nil
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/tropic/tropic/netcompile/model"
 	"github.com/tropic/tropic/parser"
 	"github.com/tropic/tropic/poly"
-	"github.com/tropic/tropic/polytope"
-	"github.com/tropic/tropic/rat"
 )
 
 // A plotter holds the flags of the plot command.
@@ -188,11 +186,7 @@ func (p *plotter) drawGenerators(ctx context.Context, path string) (*plot.Figure
 	if p.opts.Kind != plot.Natural || len(p.slices) > 0 || len(p.box) > 0 || p.points != "" || p.hasUnit() {
 		return nil, errors.New("--kind, --slice, --box, --points, --layer and --unit are for a function, not a table of generators")
 	}
-	generators, names, err := p.readPoints(path)
-	if err != nil {
-		return nil, err
-	}
-	z, err := polytope.NewZonotope(make([]rat.Rat, len(generators[0])), generators)
+	z, names, err := p.readZonotope(path)
 	if err != nil {
 		return nil, err
 	}

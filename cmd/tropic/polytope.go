@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tropic/tropic/internal/table"
+	"github.com/tropic/tropic/parser"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/polytope"
 	"github.com/tropic/tropic/rat"
@@ -26,6 +28,7 @@ type combiner struct {
 type operand struct {
 	points  [][]rat.Rat
 	circuit *poly.Circuit
+	names   []string // of the columns or the variables, if there are any
 }
 
 func (a *app) polytopeCommand() *cobra.Command {
@@ -78,48 +81,110 @@ func (a *app) readPoints(path string) (points [][]rat.Rat, names []string, err e
 	return points, nil, nil
 }
 
-func (c *combiner) run(ctx context.Context, args []string) error {
+func (c *combiner) run(ctx context.Context, args []string) (err error) {
 	var inputs []*input
-	var vars, header []string
 	operands := make([]operand, len(args))
 	for i, arg := range args {
-		if !isPointFile(arg) {
-			in, err := c.load(arg)
-			if err != nil {
+		o := &operands[i]
+		if isPointFile(arg) {
+			if o.points, o.names, err = c.readPoints(arg); err != nil {
 				return err
 			}
-			operands[i].circuit, inputs, vars = in.circuit, append(inputs, in), poly.UnionVars(vars, in.circuit.Vars())
 			continue
 		}
-		points, names, err := c.readPoints(arg)
+		in, err := c.load(arg)
 		if err != nil {
 			return err
 		}
-		if operands[i].points = points; header == nil {
-			header = names
-		} else if names != nil && !slices.Equal(names, header) {
-			c.note("%s: its columns have other names than the earlier file's, and are taken in order", arg)
+		o.circuit, o.names, inputs = in.circuit, in.circuit.Vars(), append(inputs, in)
+	}
+	names := coordinates(c.vars, operands)
+	for i, o := range operands {
+		if len(c.vars) > 0 && o.circuit == nil && len(o.points[0]) != len(names) {
+			return fmt.Errorf("%s has %s, but --vars names %d", args[i], plural(len(o.points[0]), "column"), len(names))
 		}
 	}
-	if inputs != nil {
-		header = vars
+	if slices.ContainsFunc(operands, func(o operand) bool { return o.names != nil && !slices.Equal(o.names, names) }) {
+		c.note("the coordinates are %s", strings.Join(names, ", "))
 	}
 	sets := make([][][]rat.Rat, len(operands))
 	for i, o := range operands {
-		var err error
-		if sets[i], err = o.pointsIn(ctx, vars); err != nil {
+		if o.circuit == nil && o.names != nil && o.columns(names) == nil {
+			c.note("%s: its columns have other names, and are taken in order", args[i])
+		}
+		if sets[i], err = o.pointsIn(ctx, names); err != nil {
 			return fmt.Errorf("%.60s: %w", args[i], err)
 		}
 	}
 	if c.mixedVolume {
 		return c.report(func(r *report) error { return r.mixedVolume(ctx, sets) }, inputs...)
 	}
-	sum := shape{hull: func(ctx context.Context) (*polytope.Polytope, error) { return c.combine(ctx, sets) }, vars: header}
+	sum := shape{hull: func(ctx context.Context) (*polytope.Polytope, error) { return c.combine(ctx, sets) }, vars: names}
 	return c.write(ctx, func() ([]part[shape], error) { return []part[shape]{{"", sum}}, nil }, inputs...)
+}
+
+// coordinates names the axes of the operands' common space: the declared variables, or those of the polynomials,
+// or the columns of a table that has more besides.
+func coordinates(declared []string, operands []operand) (names []string) {
+	for _, name := range declared {
+		names = append(names, canonical(name))
+	}
+	if len(declared) > 0 {
+		return names
+	}
+	for _, o := range operands {
+		if o.circuit != nil {
+			names = poly.UnionVars(names, o.names)
+		}
+	}
+	for _, o := range operands {
+		if header := o.canonicalNames(); len(header) > len(names) && len(poly.UnionVars(header, names)) == len(header) {
+			if names == nil {
+				return o.names
+			}
+			return header
+		}
+	}
+	return names
+}
+
+func (o operand) canonicalNames() []string {
+	names := make([]string, len(o.names))
+	for i, name := range o.names {
+		names[i] = canonical(name)
+	}
+	return names
+}
+
+// canonical leaves a name that is no variable as it is.
+func canonical(name string) string {
+	variable, _ := parser.CanonicalVar(name)
+	return cmp.Or(variable, name)
+}
+
+// columns returns the column of each name, or nil unless the table has just those.
+func (o operand) columns(names []string) (columns []int) {
+	header := o.canonicalNames()
+	for _, name := range names {
+		column := slices.Index(header, canonical(name))
+		if column < 0 || len(names) != len(header) {
+			return nil
+		}
+		columns, header[column] = append(columns, column), "\x00" // a repeated name takes the next column
+	}
+	return columns
 }
 
 func (o operand) pointsIn(ctx context.Context, vars []string) ([][]rat.Rat, error) {
 	if o.circuit == nil {
+		columns := o.columns(vars)
+		var row []rat.Rat
+		for _, point := range o.points {
+			row = append(row[:0], point...)
+			for j, column := range columns {
+				point[j] = row[column]
+			}
+		}
 		return o.points, nil
 	}
 	c, err := o.circuit.WithVars(vars)

@@ -52,13 +52,21 @@ func (w *shapeWriter) flags(cmd *cobra.Command) {
 	addChoice(cmd, &w.format, "format", "write a report, or vertices or inequalities for cdd and lrs", "report", "ext", "ine")
 }
 
+func (w *shapeWriter) needsHull() bool {
+	return w.faces || w.fan || w.latticePoints || len(w.contains) > 0
+}
+
 // write writes the shapes that find returns: as a report, or one of them for cdd or as a table of its vertices.
 func (w *shapeWriter) write(ctx context.Context, find func() ([]part[shape], error), inputs ...*input) error {
 	ext, err := w.outputFormat(".txt", ".json", ".ext", ".ine", ".csv", ".tsv")
 	if err != nil {
 		return err
 	}
-	w.format = cmp.Or(map[string]cddFormat{".ext": cddVertices, ".ine": cddInequalities}[ext], w.format)
+	implied := map[string]cddFormat{".ext": cddVertices, ".ine": cddInequalities}[ext]
+	if w.format != noCDD && w.format != implied && ext != "" && ext != ".txt" {
+		return fmt.Errorf("--format does not suit a %s file: leave it out, or change the extension", ext)
+	}
+	w.format = cmp.Or(implied, w.format)
 	if _, isTable := table.FormatOf(w.outputPath); w.format == noCDD && (!isTable || w.summary) {
 		return w.report(func(r *report) error {
 			parts, err := find()
@@ -67,6 +75,9 @@ func (w *shapeWriter) write(ctx context.Context, find func() ([]part[shape], err
 			}
 			return reportParts(r, parts, func(s shape) error { return w.describe(ctx, r, s, len(parts) > 1) })
 		}, inputs...)
+	}
+	if w.needsHull() || w.json || w.summary {
+		return errors.New("this format holds only the polytope: ask for --faces, --fan, --lattice-points, --contains, --json or --summary in another run")
 	}
 	return w.output(func(file *os.File) error {
 		parts, err := find()
@@ -93,29 +104,33 @@ func (w *shapeWriter) export(ctx context.Context, file *os.File, s shape) error 
 	case w.format == cddInequalities:
 		return p.WriteInequalities(file)
 	}
-	format, _ := table.FormatOf(w.outputPath)
-	t, err := table.NewWriter(file, format, table.Shape{Width: p.AmbientDim(), Names: s.vars})
+	return w.writeRows(file, table.Shape{Width: p.AmbientDim(), Names: s.vars}, slices.Concat(p.Vertices()...))
+}
+
+// writeRows writes exact numbers, row after row, as the table that -o names.
+func (a *app) writeRows(file *os.File, shape table.Shape, values []rat.Rat) error {
+	format, _ := table.FormatOf(a.outputPath)
+	t, err := table.NewWriter(file, format, shape)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(t.WriteExact(slices.Concat(p.Vertices()...)), t.Close())
+	return cmp.Or(t.WriteExact(values), t.Close())
 }
 
 // describe only notes that a shape is too large to list, if there is something else to show.
 func (w *shapeWriter) describe(ctx context.Context, r *report, s shape, hasSiblings bool) error {
 	var err error
-	needsHull := w.faces || w.fan || w.latticePoints || len(w.contains) > 0
 	if z := s.zonotope; z != nil {
 		r.count("dim", z.Dim())
 		r.point("origin", z.Origin())
 		r.points("generators", z.Generators())
 	}
-	if s.zonotope != nil && !needsHull {
+	if s.zonotope != nil && !w.needsHull() {
 		err = w.describeZonotope(ctx, r, s.zonotope)
 	} else {
 		err = w.describeHull(ctx, r, s)
 	}
-	if errors.Is(err, polytope.ErrTooLarge) && (hasSiblings || s.zonotope != nil && !needsHull) {
+	if errors.Is(err, polytope.ErrTooLarge) && (hasSiblings || s.zonotope != nil && !w.needsHull()) {
 		r.text("not_listed", err.Error())
 		return nil
 	}

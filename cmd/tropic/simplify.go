@@ -76,7 +76,7 @@ func (s *simplifier) simplify(ctx context.Context, in *input) ([]part[simplified
 			result.RationalFunc = whole.Rational()
 		}
 		if s.factor || hasRoots(f.value) {
-			factors, err := result.Factor(ctx)
+			factors, err := result.Factorise(ctx)
 			if err != nil {
 				return nil, err
 			}

@@ -42,15 +42,21 @@ func (p *shapePicker) fromGenerators(path string) ([]part[shape], error) {
 	if p.lifted || p.hasUnit() || p.only != "" || len(p.slices) > 0 {
 		return nil, errors.New("--lifted, --layer, --unit, --part and --slice are for a function, not a table of generators")
 	}
-	generators, names, err := p.readPoints(path)
-	if err != nil {
-		return nil, err
-	}
-	z, err := polytope.NewZonotope(make([]rat.Rat, len(generators[0])), generators)
+	z, names, err := p.readZonotope(path)
 	if err != nil {
 		return nil, err
 	}
 	return []part[shape]{{"", zonotopeShape(z, names)}}, nil
+}
+
+// readZonotope reads a table of generators, and the names of their coordinates if it has them.
+func (a *app) readZonotope(path string) (*polytope.Zonotope, []string, error) {
+	generators, names, err := a.readPoints(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	z, err := polytope.NewZonotope(make([]rat.Rat, len(generators[0])), generators)
+	return z, names, err
 }
 
 // zonotopes leaves out the parts that are not products of binomials, if others are.

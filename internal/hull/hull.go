@@ -20,7 +20,7 @@ import (
 const MaxEntries = 1 << 26
 
 // ErrTooLarge reports a hull beyond [MaxEntries].
-var ErrTooLarge = errors.New("polytope too large")
+var ErrTooLarge = errors.New("result too large")
 
 // A Hull is the convex hull of some points, which it names by their indices. If they have heights, it is
 // that of the lifted points and all that lies below them.
@@ -40,6 +40,8 @@ type Hull struct {
 	numbers arithmetic
 	slots   []int32 // where numbers keeps the normal of each facet
 	states  []facet // by slot
+
+	normals [][]rat.Rat // in place of numbers, if the facets were given
 }
 
 // New returns the hull of one or more finite points of one length. Heights is nil, or has one for each point.
@@ -110,6 +112,10 @@ func (h *Hull) Axes() []int { return h.frame.axes }
 // Normal sets normal to an outer normal of a facet. It has one entry for each coordinate, which is 0 outside
 // the [Hull.Axes], and with heights one more.
 func (h *Hull) Normal(normal []rat.Rat, facet int) {
+	if h.normals != nil {
+		copy(normal, h.normals[facet])
+		return
+	}
 	clear(normal)
 	if h.numbers == nil {
 		normal[len(normal)-1] = rat.Int(1)

@@ -9,7 +9,7 @@ import (
 func BenchmarkManyRegions(b *testing.B) {
 	const n = 633
 	for b.Loop() {
-		if err := drawn(b, Options{Region: box(0, n)}, checkerboard(n)).Write(io.Discard, PNG, DefaultDPI); err != nil {
+		if err := figureOf(b, Options{Region: box(0, n)}, checkerboard(n)).Write(io.Discard, PNG, DefaultDPI); err != nil {
 			b.Fatal(err)
 		}
 	}

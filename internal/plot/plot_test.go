@@ -30,7 +30,7 @@ func box(lo, hi int64) region.Options {
 	return region.Options{Box: region.Box{{Lo: rat.Int(lo), Hi: rat.Int(hi)}}}
 }
 
-func drawn(t rapid.TB, opts Options, formulas ...string) *Figure {
+func figureOf(t rapid.TB, opts Options, formulas ...string) *Figure {
 	t.Helper()
 	return drawnFrom(t, opts, mapped(formulas, parser.MustParse)...)
 }
@@ -157,7 +157,7 @@ func frames(f *Figure) (frames []rect) {
 }
 
 func TestConicIsDrawnWhereItIs(t *testing.T) {
-	f := drawn(t, Options{Kind: Hypersurface, Region: box(-2, 3)}, conic)
+	f := figureOf(t, Options{Kind: Hypersurface, Region: box(-2, 3)}, conic)
 	checkLines(t, strokes(t, f, -2, 3),
 		[]vec{{0, 0}, {1, 0}}, []vec{{0, 0}, {0, 1}}, []vec{{0, 0}, {-2, 0}}, []vec{{0, 0}, {0, -2}},
 		[]vec{{1, 0}, {1, -2}}, []vec{{1, 0}, {3, 2}}, []vec{{0, 1}, {-2, 1}}, []vec{{0, 1}, {2, 3}})
@@ -166,12 +166,12 @@ func TestConicIsDrawnWhereItIs(t *testing.T) {
 func TestDetailFarFromTheOriginIsNotRoundedAway(t *testing.T) {
 	far := rat.MustParse("1e30")
 	opts := Options{Kind: Hypersurface, Region: region.Options{Box: region.Box{{Lo: far.Sub(rat.Int(1)), Hi: far.Add(rat.Int(2))}}}}
-	checkLines(t, strokes(t, drawn(t, opts, "max(x, y, 1e30)"), -1, 2), []vec{{0, 0}, {2, 2}}, []vec{{0, 0}, {-1, 0}}, []vec{{0, 0}, {0, -1}})
+	checkLines(t, strokes(t, figureOf(t, opts, "max(x, y, 1e30)"), -1, 2), []vec{{0, 0}, {2, 2}}, []vec{{0, 0}, {-1, 0}}, []vec{{0, 0}, {0, -1}})
 }
 
 func TestWallsAndBoundaryAreDrawnWhereTheyAre(t *testing.T) {
 	// The last two terms cancel, so y = 1 parts activation regions but not linear ones.
-	f := drawn(t, Options{Region: box(-2, 2), Threshold: rat.New(1, 2)}, "relu(x) - y + relu(y - 1) - relu(y - 1)")
+	f := figureOf(t, Options{Region: box(-2, 2), Threshold: rat.New(1, 2)}, "relu(x) - y + relu(y - 1) - relu(y - 1)")
 	checkLines(t, strokes(t, f, -2, 2),
 		[]vec{{0, -2}, {0, -0.5}}, []vec{{0, -0.5}, {0, 1}}, []vec{{0, 1}, {0, 2}},
 		[]vec{{-2, -0.5}, {0, -0.5}, {1.5, 1}, {2, 1.5}})
@@ -257,7 +257,7 @@ func TestDefaultPictureShowsEveryVertexAndNoLabelsCollide(t *testing.T) {
 }
 
 func TestRegionsAreLabelledWithTheTermThatWins(t *testing.T) {
-	p, f := parser.MustParsePoly(conic), drawn(t, Options{Kind: Hypersurface, Region: box(-2, 3)}, conic)
+	p, f := parser.MustParsePoly(conic), figureOf(t, Options{Kind: Hypersurface, Region: box(-2, 3)}, conic)
 	frame, labelled := frames(f)[0], 0
 	for _, m := range marksOf[text](f) {
 		if m.extent().within(frame.corners()) {
@@ -274,7 +274,7 @@ func TestRegionsAreLabelledWithTheTermThatWins(t *testing.T) {
 }
 
 func TestEdgesHaveTheColourOfTheirDualsAtRightAngles(t *testing.T) {
-	f, directions := drawn(t, Options{}, conic), map[colour][]vec{}
+	f, directions := figureOf(t, Options{}, conic), map[colour][]vec{}
 	for _, p := range marksOf[path](f) {
 		if slices.Contains(palette[:], p.stroke) {
 			directions[p.stroke] = append(directions[p.stroke], mapped(p.parts, func(ends []vec) vec { return ends[1].sub(ends[0]).scaledTo(1) })...)
@@ -291,7 +291,7 @@ func TestEdgesHaveTheColourOfTheirDualsAtRightAngles(t *testing.T) {
 }
 
 func TestGraphMarksBreakpointsWithMultiplicities(t *testing.T) {
-	f := drawn(t, Options{Region: box(-4, 4)}, "(x^2 ⊕ 0) ⊘ (1x ⊕ 3)") // a double root at 0, and a pole at 2
+	f := figureOf(t, Options{Region: box(-4, 4)}, "(x^2 ⊕ 0) ⊘ (1x ⊕ 3)") // a double root at 0, and a pole at 2
 	frame, corners := frames(f)[0], []vec(nil)
 	for _, p := range marksOf[path](f) {
 		if p.style == pen(hue(0), 1.6) {
@@ -315,7 +315,7 @@ func TestGraphMarksBreakpointsWithMultiplicities(t *testing.T) {
 }
 
 func TestStableIntersectionIsMarked(t *testing.T) {
-	f := drawn(t, Options{Kind: Hypersurface, Region: box(-4, 4)}, "x ⊕ y ⊕ 0", "x^2 ⊕ 2y^2 ⊕ 4")
+	f := figureOf(t, Options{Kind: Hypersurface, Region: box(-4, 4)}, "x ⊕ y ⊕ 0", "x^2 ⊕ 2y^2 ⊕ 4")
 	frame, found := frames(f)[0], []string(nil)
 	for _, d := range marksOf[dots](f) {
 		if at := d.centres[0].sub(frame.lo).times(8 / frame.size().x); d.extent().within(frame.corners()) {
@@ -330,7 +330,7 @@ func TestStableIntersectionIsMarked(t *testing.T) {
 func TestCrowdedRegionsGetASecondPanel(t *testing.T) {
 	const walls = "relu(x) + relu(x-1) + relu(x-2) + relu(x-3) + relu(x-4) + relu(x-5) + relu(x-6) - relu(y) - relu(y-1) - relu(y-2) - relu(y-3) - relu(y-4) - relu(y-5) - relu(y-6)"
 	for formula, want := range map[string]int{walls: 1, walls + " + relu(x + y - 10000)": 2} {
-		if got := len(frames(drawn(t, Options{Kind: Regions}, formula))); got != want {
+		if got := len(frames(figureOf(t, Options{Kind: Regions}, formula))); got != want {
 			t.Errorf("%s has %d panels, want %d", formula, got, want)
 		}
 	}

@@ -43,7 +43,7 @@ func TestSurfacesLieOnTheirTiesAndArePaintedBackToFront(t *testing.T) {
 }
 
 func TestUpperFacesStandOverCellsOfTheirColour(t *testing.T) {
-	s := drawn(t, Options{Kind: Lifted}, conic).scene
+	s := figureOf(t, Options{Kind: Lifted}, conic).scene
 	var floor, roof []string
 	for _, f := range s.faces {
 		i := slices.IndexFunc(palette[:], func(c colour) bool { return f.fill == c.tint(0.35) || f.fill == c.tint(0.6).withOpacity(0.85) })
@@ -94,7 +94,7 @@ func TestEdgesOfAZonotopeAreCopiesOfTheirGenerators(t *testing.T) {
 }
 
 func TestSidesOfASumAreThoseOfItsSummands(t *testing.T) {
-	f := drawn(t, Options{Kind: Newton}, "x ⊕ y ⊕ 0", "x^2y ⊕ x^2 ⊕ y ⊕ 0")
+	f := figureOf(t, Options{Kind: Newton}, "x ⊕ y ⊕ 0", "x^2y ⊕ x^2 ⊕ y ⊕ 0")
 	sides := map[string]int{}
 	for _, p := range marksOf[path](f) {
 		if i := slices.Index(palette[:], p.stroke); i >= 0 && p.extent().lo.y > f.bounds.lo.y+15 { // above the legend

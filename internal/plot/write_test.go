@@ -23,7 +23,7 @@ func TestSameInputGivesTheSameSVGOnAnyThreads(t *testing.T) {
 		var first []byte
 		for _, threads := range []int{1, 4, 3} {
 			runtime.GOMAXPROCS(threads)
-			svg := written(t, drawn(t, opts, formula), SVG)
+			svg := written(t, figureOf(t, opts, formula), SVG)
 			if first != nil && !bytes.Equal(svg, first) {
 				t.Errorf("%.40s differs on %d threads", formula, threads)
 			}
@@ -44,7 +44,7 @@ func checkerboard(n int) string {
 func TestUsersTextStaysText(t *testing.T) {
 	title := `</text><a>&amp; \input{x} $%#_^~ "]]>` + "\x00\n."
 	points := &Points{mat.NewDense(1, 2, []float64{0, 0}), []string{`\end{document}<b/>`}}
-	f := drawn(t, Options{Title: &title, Points: points, Axes: []string{"a}b", "c&d"}}, "abs(x) - abs(y)")
+	f := figureOf(t, Options{Title: &title, Points: points, Axes: []string{"a}b", "c&d"}}, "abs(x) - abs(y)")
 	var texts []string
 	for _, e := range readSVG(t, f) {
 		if texts = append(texts, e.Text); e.XMLName.Local != "path" && e.XMLName.Local != "text" {
@@ -103,7 +103,7 @@ func TestEveryPolygonOfAMeshLeavesItsColour(t *testing.T) {
 
 func TestManyRegionsBecomePixelsInPlace(t *testing.T) {
 	const n = 104
-	f := drawn(t, Options{Region: box(0, n)}, checkerboard(n))
+	f := figureOf(t, Options{Region: box(0, n)}, checkerboard(n))
 	if len(marksOf[mesh](f)) != 1 {
 		t.Fatal("the regions are not a mesh")
 	}

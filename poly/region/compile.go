@@ -107,8 +107,8 @@ func Expand(ctx context.Context, c *poly.Circuit, opts Options) (poly.Map, error
 	}
 	m, err := poly.Map(nil), poly.ErrTooLarge
 	if len(c.Layers()) == 0 {
-		var isDense bool
-		if m, isDense = c.ExpandDense(4_000_000); isDense {
+		var isProduct bool
+		if m, isProduct = c.ExpandProduct(ctx, 4_000_000); isProduct {
 			err = nil
 		} else {
 			m, err = c.Expand(maxTerms)

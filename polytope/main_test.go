@@ -1,0 +1,9 @@
+package polytope_test
+
+import (
+	"testing"
+
+	"github.com/tropic/tropic/internal/drawn"
+)
+
+func TestMain(m *testing.M) { drawn.Main(m) }
