@@ -225,7 +225,7 @@ func (d *dialect) findHiddenHeader(s *splitter, data *[]row, opts Options) error
 	case countsFrom(0, top.fields) && areAllDecimals(rest):
 		return fmt.Errorf("line %d, %s, is either data or the column numbers that pandas writes as a header: "+
 			"remove it (header=False), or write 0.0 for its 0", top.line, quote(top.text))
-	case countsFrom(0, top.fields) && d.width >= fewestAsSeries:
+	case countsFrom(0, top.fields) && (d.width >= fewestAsSeries || d.width == 2 && len(opts.Columns) == 2):
 		d.remarks = append(d.remarks, fmt.Sprintf("line %d, %s, is read as data, not as column numbers", top.line, quote(top.text)))
 	}
 	return nil
