@@ -55,14 +55,14 @@ func TestBinomialProductsMatchTheirHulls(t *testing.T) {
 		h := sure(f.Hypersurface(t.Context()))
 		all, bounded, err := h.FVector(t.Context())
 		unimodular, _ := h.Dual().IsUnimodular()
-		text := fmt.Sprint(f.Terms(), h.Dual().MaximalCells(), slices.Collect(h.MaximalCells()), h.LinealitySpace(), all, bounded, err, unimodular)
+		text := fmt.Append(nil, f.Terms(), h.Dual().MaximalCells(), slices.Collect(h.MaximalCells()), h.LinealitySpace(), all, bounded, err, unimodular)
 		for i := range h.NumVertices() {
-			text += fmt.Sprint(h.Vertex(i))
+			text = fmt.Append(text, h.Vertex(i))
 		}
 		for i := range h.NumRays() {
-			text += fmt.Sprint(h.Ray(i))
+			text = fmt.Append(text, h.Ray(i))
 		}
-		return text
+		return string(text)
 	}
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))

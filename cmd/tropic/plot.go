@@ -130,7 +130,6 @@ func (p *plotter) draw(ctx context.Context, args []string, format plot.Format) (
 		return plot.Map(trained, p.opts)
 	}
 	var functions []*poly.Circuit
-	var vars []string
 	for _, arg := range args {
 		in, err := p.open(arg)
 		if err != nil {
@@ -149,8 +148,9 @@ func (p *plotter) draw(ctx context.Context, args []string, format plot.Format) (
 			return nil, err
 		}
 		p.noteReading(in)
-		functions, vars = append(functions, in.circuit), poly.UnionVars(vars, in.circuit.Vars())
+		functions = append(functions, in.circuit)
 	}
+	vars := plot.Vars(functions)
 	if p.opts.Classes = trained.Classes; len(p.vars) == 0 {
 		p.opts.Axes = trained.Columns
 	}

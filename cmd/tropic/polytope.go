@@ -68,6 +68,9 @@ func (a *app) readPoints(path string) (points [][]rat.Rat, names []string, err e
 			points, err = t.AllExact()
 			return err
 		})
+		if err != nil && path == "-" {
+			err = fmt.Errorf("%w\nHere - is a table; give a function as an argument or a .trop file", err)
+		}
 		return points, names, err
 	}
 	file, err := os.Open(path)

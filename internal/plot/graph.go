@@ -19,6 +19,33 @@ type graph struct {
 
 // graphsOf returns the graph of each output.
 func graphsOf(ctx context.Context, c *poly.Circuit, opts region.Options) ([]graph, error) {
+	piecesOf := piecesOfRegions
+	if c.IsExpanded() && len(c.Layers()) == 0 {
+		piecesOf = piecesOfRoots
+	}
+	pieces, err := piecesOf(ctx, c, opts)
+	if err != nil {
+		return nil, err
+	}
+	graphs := make([]graph, len(pieces))
+	for i, out := range c.Outputs() {
+		g := graph{name: outputName(c, i), conv: c.Convention(), pieces: []poly.Term{pieces[i][0]}}
+		if len(graphs) == 1 && out.Name == "" {
+			g.name = nil
+		}
+		for _, right := range pieces[i][1:] {
+			left := g.pieces[len(g.pieces)-1]
+			if bend := right.Exponents[0].Sub(left.Exponents[0]); !bend.IsZero() {
+				g.pieces, g.breaks = append(g.pieces, right), append(g.breaks, left.Coeff.Sub(right.Coeff).Quo(bend))
+			}
+		}
+		graphs[i] = g
+	}
+	return graphs, nil
+}
+
+// piecesOfRegions returns each output's map on each activation region in the box, from left to right.
+func piecesOfRegions(ctx context.Context, c *poly.Circuit, opts region.Options) ([][]poly.Term, error) {
 	var regions []region.Region
 	for r, err := range region.List(ctx, c, opts) {
 		if err != nil {
@@ -27,21 +54,47 @@ func graphsOf(ctx context.Context, c *poly.Circuit, opts region.Options) ([]grap
 		regions = append(regions, region.Region{Interior: r.Interior, Map: r.Map})
 	}
 	slices.SortFunc(regions, func(a, b region.Region) int { return a.Interior[0].Cmp(b.Interior[0]) })
-	graphs := make([]graph, len(c.Outputs()))
-	for i, out := range c.Outputs() {
-		g := graph{name: outputName(c, i), conv: c.Convention(), pieces: []poly.Term{regions[0].Map[i]}}
-		if len(graphs) == 1 && out.Name == "" {
-			g.name = nil
+	pieces := make([][]poly.Term, len(c.Outputs()))
+	for i := range pieces {
+		pieces[i] = mapped(regions, func(r region.Region) poly.Term { return r.Map[i] })
+	}
+	return pieces, nil
+}
+
+// piecesOfRoots is like piecesOfRegions for sums of monomials, whose regions would cost the square of their length.
+func piecesOfRoots(ctx context.Context, c *poly.Circuit, opts region.Options) ([][]poly.Term, error) {
+	m, err := c.Expand(poly.MaxEntries)
+	if err != nil {
+		return nil, err
+	}
+	side := window{{Lo: rat.Inf(-1), Hi: rat.Inf(1)}}.or(opts.Box)[0]
+	pieces := make([][]poly.Term, len(m))
+	for i, r := range m {
+		factors, err := r.Factorise(ctx)
+		if err != nil {
+			return nil, err
 		}
-		for _, r := range regions[1:] {
-			left, right := g.pieces[len(g.pieces)-1], r.Map[i]
-			if bend := right.Exponents[0].Sub(left.Exponents[0]); !bend.IsZero() {
-				g.pieces, g.breaks = append(g.pieces, right), append(g.breaks, left.Coeff.Sub(right.Coeff).Quo(bend))
+		coeff, slope := factors.Coeff, factors.Power
+		for _, root := range factors.Roots { // far to the left, x ⊕ root is the root under max and x under min
+			if c.Convention() == poly.Max {
+				coeff = coeff.Add(root.Multiplicity.Mul(root.Value))
+			} else {
+				slope = slope.Add(root.Multiplicity)
 			}
 		}
-		graphs[i] = g
+		for _, root := range factors.Roots {
+			if root.Value.Cmp(side.Hi) >= 0 {
+				break
+			}
+			if root.Value.Cmp(side.Lo) > 0 {
+				pieces[i] = append(pieces[i], poly.Term{Coeff: coeff, Exponents: []rat.Rat{slope}})
+			}
+			bend := root.Multiplicity.Mul(rat.Int(int64(c.Convention().Sign())))
+			coeff, slope = coeff.Sub(bend.Mul(root.Value)), slope.Add(bend)
+		}
+		pieces[i] = append(pieces[i], poly.Term{Coeff: coeff, Exponents: []rat.Rat{slope}})
 	}
-	return graphs, nil
+	return pieces, nil
 }
 
 func outputName(c *poly.Circuit, i int) label {

@@ -126,17 +126,25 @@ func errTooManyVariables(vars []string) error {
 		"or fix all but two with --box", len(vars), names)
 }
 
+// Vars returns the variables of the functions in the order of the axes. The function that has the most leads,
+// so that y ⊕ 0 does not turn another curve on its side.
+func Vars(functions []*poly.Circuit) (vars []string) {
+	for _, c := range slices.SortedStableFunc(slices.Values(functions), func(a, b *poly.Circuit) int { return len(b.Vars()) - len(a.Vars()) }) {
+		vars = poly.UnionVars(vars, c.Vars())
+	}
+	return vars
+}
+
 // onCommonAxes gives the functions the same variables, less those that the box fixes, and returns the rest of the box.
 func onCommonAxes(functions []*poly.Circuit, box region.Box) ([]*poly.Circuit, region.Box, error) {
 	if len(functions) == 0 {
 		return nil, nil, errors.New("there is nothing to draw")
 	}
-	var vars, free []string
+	vars, free := Vars(functions), []string(nil)
 	for _, c := range functions {
 		if slices.ContainsFunc(c.Outputs(), func(out poly.Output) bool { return out.Value.Bias.IsInf() }) {
 			return nil, nil, errors.New("a function that is infinite everywhere has no picture")
 		}
-		vars = poly.UnionVars(vars, c.Vars())
 	}
 	if len(box) == 1 {
 		box = slices.Repeat(box, len(vars))
