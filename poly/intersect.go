@@ -32,8 +32,8 @@ func StableIntersection(ctx context.Context, polys ...Poly) (Intersection, error
 		vars = UnionVars(vars, f.vars)
 	}
 	if len(vars) != len(polys) || len(polys) == 0 {
-		return Intersection{}, fmt.Errorf("%w: a stable intersection takes one polynomial for each variable, but there are %d for %d (%.60s)",
-			ErrUndefined, len(polys), len(vars), strings.Join(vars, ", "))
+		return Intersection{}, fmt.Errorf("%w: a stable intersection takes one polynomial for each variable: that is %d for (%.60s), not %d",
+			ErrUndefined, len(vars), strings.Join(vars, ", "), len(polys))
 	}
 	conv, summands := polys[0].conv, make([]hull.Summand, len(polys))
 	for i, f := range polys {

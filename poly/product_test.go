@@ -41,6 +41,25 @@ func TestDenseProductIsExpand(t *testing.T) {
 	}
 }
 
+func BenchmarkBinomialProduct(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 1))
+	builder := poly.NewBuilder(poly.Max, poly.IndexedVars("x", 6))
+	factors := make([]poly.Affine, 15)
+	for i := range factors {
+		exponents := make([]rat.Rat, 6)
+		for j := range exponents {
+			exponents[j] = poly.Integers.Draw(random)
+		}
+		factors[i] = builder.Max(builder.Combine(exponents, builder.Inputs(), poly.Reals.Draw(random)), poly.Affine{})
+	}
+	builder.Output("", builder.Sum(factors...))
+	c := sure(builder.Circuit())
+	for b.Loop() {
+		m, _ := c.ExpandProduct(b.Context(), poly.MaxEntries)
+		sure(m[0].Hypersurface(b.Context()))
+	}
+}
+
 func TestExpandProductDeclines(t *testing.T) {
 	for _, text := range []string{"(x ⊕ 0)(x^100 ⊕ 0)", "(x ⊕ 5e18)(x ⊕ 6e18)", "(x ⊕ 0)(y ⊕ 0)(z ⊕ 0)", "(x^1e30 ⊕ 0)(x ⊕ 1)", "x ⊕ 0"} {
 		if _, ok := parser.MustParse(text).ExpandProduct(t.Context(), 7); ok {
