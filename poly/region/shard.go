@@ -67,9 +67,6 @@ func (j *shardJob) walk(c *poly.Circuit, opts Options) (*walk, error) {
 	return w, err
 }
 
-// Index returns the number of s, from 0, and how many shards its count has.
-func (s *Shard) Index() (index, shards int) { return s.index, s.job.Shards }
-
 // Activation returns the number of activation regions in s.
 func (s *Shard) Activation() int64 { return s.count }
 
