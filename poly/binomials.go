@@ -22,15 +22,36 @@ const (
 	minBinomials                     = 8
 )
 
-func (c *Circuit) expandBinomials(ctx context.Context, maxTerms int) (Poly, bool) {
+// expandBinomials takes a product of binomials, or the quotient of two.
+func (c *Circuit) expandBinomials(ctx context.Context, maxTerms int) (RationalFunc, bool) {
+	if len(c.vars) < minBinomialVars || len(c.vars) > maxBinomialVars || len(c.outputs) > 1 {
+		return RationalFunc{}, false
+	}
+	sides := [2]Affine{c.outputs[0].Value}
+	if !c.IsPolynomial() {
+		sides[0], sides[1] = sides[0].Split()
+	}
+	var origins [2][]rat.Rat
+	var generators [2][][]rat.Rat
+	for i, value := range sides {
+		side := *c
+		side.outputs = []Output{{Value: value}}
+		var err error
+		if origins[i], generators[i], err = side.binomials(); err != nil {
+			return RationalFunc{}, false
+		}
+	}
+	if most := max(len(generators[0]), len(generators[1])); most < minBinomials || mostRegions(most, len(c.vars)) > float64(maxTerms) {
+		return RationalFunc{}, false
+	}
+	num, errNum := c.fromBinomials(ctx, origins[0], generators[0])
+	denom, errDenom := c.fromBinomials(ctx, origins[1], generators[1])
+	return RationalFunc{num, denom}, errNum == nil && errDenom == nil
+}
+
+// fromBinomials returns the essential terms of the product with the given lifted zonotope, whose heights it changes.
+func (c *Circuit) fromBinomials(ctx context.Context, origin []rat.Rat, generators [][]rat.Rat) (_ Poly, err error) {
 	d := len(c.vars)
-	if d < minBinomialVars || d > maxBinomialVars {
-		return Poly{}, false
-	}
-	origin, generators, err := c.binomials()
-	if err != nil || len(generators) < minBinomials || mostRegions(len(generators), d) > float64(maxTerms) {
-		return Poly{}, false
-	}
 	origin[d] = c.conv.orient(origin[d])
 	product, down := &binomialProduct{floor: origin[d]}, make([]rat.Rat, d+1)
 	down[d] = rat.Int(-1)
@@ -39,11 +60,11 @@ func (c *Circuit) expandBinomials(ctx context.Context, maxTerms int) (Poly, bool
 		product.floor, down[d] = product.floor.Add(rat.Min(g[d], rat.Rat{})), down[d].Sub(g[d].Abs())
 	}
 	if product.zonotope, err = polytope.NewZonotope(origin, append(generators, down)); err != nil {
-		return Poly{}, false
+		return Poly{}, err
 	}
 	vertices, err := product.zonotope.Vertices(ctx)
 	if err != nil {
-		return Poly{}, false
+		return Poly{}, err
 	}
 	f := Poly{conv: c.conv, vars: c.vars, binomials: product}
 	for _, v := range slices.Backward(vertices) {
@@ -54,7 +75,7 @@ func (c *Circuit) expandBinomials(ctx context.Context, maxTerms int) (Poly, bool
 	if len(f.terms) == 1 { // which has no facets
 		f.binomials = nil
 	}
-	return f, true
+	return f, nil
 }
 
 // mostRegions counts the regions of hyperplanes in general position.

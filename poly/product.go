@@ -12,17 +12,14 @@ import (
 // ExpandProduct is a short cut past [Circuit.Expand] for two kinds of product, and reports false for any other
 // circuit, for a result of more than maxTerms terms, or once ctx is done.
 //
-// Products, and quotients of products, of short sums of low degree have terms that collide so often that it
-// multiplies them out in machine words. A product of many binomials in four or more variables keeps only
-// its essential terms, and remembers its zonotope, from which its subdivision follows without a hull.
+// A product of many binomials in four or more variables keeps only its essential terms, and remembers its zonotope,
+// from which its subdivision follows without a hull. Products of short sums of low degree have terms that collide
+// so often that it multiplies them out in machine words. A quotient of two products of one kind does as well.
 func (c *Circuit) ExpandProduct(ctx context.Context, maxTerms int) (Map, bool) {
-	if m, ok := c.expandDense(maxTerms); ok {
-		return m, true
+	if r, ok := c.expandBinomials(ctx, maxTerms); ok {
+		return Map{r}, true
 	}
-	if f, ok := c.expandBinomials(ctx, maxTerms); ok {
-		return Map{f.Rational()}, true
-	}
-	return nil, false
+	return c.expandDense(maxTerms)
 }
 
 func (c *Circuit) expandDense(maxTerms int) (Map, bool) {
@@ -36,7 +33,7 @@ func (c *Circuit) expandDense(maxTerms int) (Map, bool) {
 		}
 		nums, denoms := []Poly{monomial(c.conv, c.vars, t)}, []Poly(nil)
 		for _, w := range weights {
-			if u, _ := c.unit(w.Node); len(u.Args) > maxDenseFactor {
+			if u, _ := c.unit(w.Node); len(u.Args) > maxDenseFactor || len(u.Args) == 1 && c.readsUnits(u.Args[0]) {
 				return nil, false
 			}
 			factor, err := e.form(Affine{Weights: []Weight{w}})

@@ -41,6 +41,32 @@ func TestDenseProductIsExpand(t *testing.T) {
 	}
 }
 
+func TestShallowNetworksAreProductsOfBinomials(t *testing.T) {
+	for seed := range uint64(8) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		b := poly.NewBuilder(poly.Convention(seed%2), poly.IndexedVars("x", 4))
+		var units []poly.Affine
+		for i := range 11 {
+			weights := []rat.Rat{poly.Ternary.Draw(random), poly.Ternary.Draw(random), poly.Integers.Draw(random), rat.Int(1)}
+			unit := b.Max(b.Combine(weights, b.Inputs(), poly.Ternary.Draw(random)), poly.Affine{})
+			if i < int(seed/2) {
+				unit = b.Scale(unit, rat.New(-3, 2))
+			}
+			units = append(units, unit)
+		}
+		b.Output("", b.Sum(units...))
+		factored := sure(sure(b.Circuit()).Factor())
+		m, ok := factored.ExpandProduct(t.Context(), poly.MaxEntries)
+		if !ok {
+			t.Fatalf("seed %d took no short cut", seed)
+		}
+		got, want := sure(m[0].Simplify(t.Context())), sure(sure(factored.Expand(poly.MaxEntries))[0].Simplify(t.Context()))
+		if !got.Num().Equal(want.Num()) || !got.Denom().Equal(want.Denom()) {
+			t.Errorf("seed %d gives another function", seed)
+		}
+	}
+}
+
 func BenchmarkBinomialProduct(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 1))
 	builder := poly.NewBuilder(poly.Max, poly.IndexedVars("x", 6))

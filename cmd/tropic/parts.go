@@ -102,7 +102,7 @@ func (p *partPicker) multiplyOut(ctx context.Context, c *poly.Circuit) (poly.Rat
 	opts.Limit = cmp.Or(opts.Limit, expansionLimit)
 	expand := region.Expand
 	if p.isNetwork {
-		expand = region.Compile
+		expand = expandNetwork
 	}
 	m, err := expand(ctx, c, opts)
 	if errors.Is(err, region.ErrLimit) { // unwrapped, since the usual remedy names --box
@@ -114,6 +114,18 @@ func (p *partPicker) multiplyOut(ctx context.Context, c *poly.Circuit) (poly.Rat
 		return f.Rational(), nil
 	}
 	return m[0], nil
+}
+
+// expandNetwork gives the F ⊘ G of the layer recursion. With one hidden layer, those are products of binomials.
+func expandNetwork(ctx context.Context, c *poly.Circuit, opts region.Options) (poly.Map, error) {
+	factored, err := c.Factor()
+	if err != nil {
+		return nil, err
+	}
+	if m, ok := factored.ExpandProduct(ctx, int(opts.Limit)); ok {
+		return m, nil
+	}
+	return region.Compile(ctx, c, opts)
 }
 
 // functions multiplies out each wanted output. It takes a quotient apart only if --part asks for F or G.
