@@ -5,12 +5,17 @@ import (
 	"slices"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/tropic/tropic/internal/drawn"
 	"github.com/tropic/tropic/internal/linalg"
+	"github.com/tropic/tropic/parser"
 	"github.com/tropic/tropic/poly"
 	"github.com/tropic/tropic/poly/region/internal/plain"
 	"github.com/tropic/tropic/rat"
 )
+
+func TestMain(m *testing.M) { drawn.Main(m) }
 
 // A trial is a circuit on the cube of some radius about a point off the origin, or everywhere for the radius 0.
 type trial struct {
@@ -18,7 +23,7 @@ type trial struct {
 	radius  rat.Rat
 }
 
-func (tr trial) plan(t *testing.T) *Plan {
+func (tr trial) plan(t rapid.TB) *Plan {
 	t.Helper()
 	spec := Spec{Limit: 1e6}
 	if !tr.radius.IsZero() {
@@ -115,6 +120,28 @@ func TestFoldingLeavesWideNetworksAlone(t *testing.T) {
 			t.Errorf("flavour %d: folded is %v, with %d cells", flavour, got.folded, got.found)
 		}
 	}
+}
+
+// A sliver is found in integers, so the simplex knows no point of it when the next unit comes.
+func TestSimplexSignsAUnitOnASliver(t *testing.T) {
+	tr := trial{parser.MustParse("max(0, 9 + x3 - max(0, 1e-30x2 - x1 - 1)) + x4 + x5 + x6 + x7 + x8"), rat.Int(1)}
+	if got := walkAll(tr.plan(t)); !got.matches(tr.oracle()) {
+		t.Errorf("the maps are %v, want %v", got.maps, tr.oracle())
+	}
+}
+
+// With few inputs the oracle is quick, so the simplex meets far more circuits than it would in its own dimensions.
+func TestSimplexMatchesTheOracle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawn.NewSource(t)
+		for range 4 {
+			tr := trial{s.Circuit(s.Between(1, 3), 1), rat.Int(1)}
+			p := tr.plan(t)
+			if p.simplex = true; !walkAll(p).matches(tr.oracle()) {
+				t.Fatalf("wrong cells for %s", parser.Format(tr.circuit, parser.Classical))
+			}
+		}
+	})
 }
 
 // drum returns a constant against the planes tangent to a paraboloid round a ring: the constant's cell has n sides.

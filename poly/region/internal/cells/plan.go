@@ -35,6 +35,7 @@ type Plan struct {
 	rowGate []int32
 	program program
 	exact   func() *exactProgram
+	simplex bool // cells are kept as linear programs, unless a job needs their vertices
 
 	// An integral plan computes the integer multiples of the rows that the exact program defines.
 	// A nonzero value at a vertex then has a lower bound, so floats can prove a tie.
@@ -75,6 +76,7 @@ func NewPlan(c *poly.Circuit, spec Spec) (*Plan, error) {
 	if p.dim = 1 + len(p.domain.coords); p.gates == nil || len(p.domain.ignored) > 0 {
 		p.gates = lower(c, &p.domain, spec)
 	}
+	p.simplex = p.domain.boxed && p.Dim() >= simplexDim
 	p.schedule()
 
 	gates := p.gates

@@ -13,9 +13,7 @@ import (
 // simplexDim is the least dimension in which a box's cells have too many vertices to keep.
 const simplexDim = 8
 
-func (p *Plan) usesSimplex(needs Needs) bool {
-	return p.domain.boxed && p.Dim() >= simplexDim && needs&Vertices == 0
-}
+func (p *Plan) usesSimplex(needs Needs) bool { return p.simplex && needs&Vertices == 0 }
 
 // A simplexShape keeps a cell of a box as the solved linear program for its deepest point. A new wall is one
 // more constraint, so a few dual pivots from the parent's dictionary solve a part. The floats only propose:
@@ -73,14 +71,17 @@ func (s *simplexShape) settle(c cell, t *tests, rows uint64) (v verdict) {
 		if wl.slack == 0 {
 			continue
 		}
-		value, tolerance := dot(wl.form, parent.centre), forms.Tolerance(wl.slack, wl.norm, 0)
-		everywhere := 2*math.Abs(wl.form[0])-wl.norm > tolerance // the constant outweighs the rest on the whole box
 		var exists [2]bool
 		s.parts = [2]cell{-1, -1}
-		for side := range 2 {
-			if own := float64(2*side-1) * value; own > tolerance && (parent.inside || everywhere) {
-				exists[side] = true
-			} else if !everywhere {
+		constant, tolerance := math.Abs(wl.form[0]), forms.Tolerance(wl.slack, wl.norm, 0)
+		if constant-(wl.norm-constant) > tolerance { // the constant outweighs the rest on the whole box
+			exists = [2]bool{wl.form[0] < 0, wl.form[0] > 0}
+		} else {
+			value := dot(wl.form, parent.centre)
+			for side := range 2 {
+				if exists[side] = parent.inside && float64(2*side-1)*value > tolerance; exists[side] {
+					continue
+				}
 				outcome := s.part(c, side)
 				if exists[side] = outcome == nonEmpty; outcome == touches {
 					v.touching |= row
