@@ -52,9 +52,14 @@ func drawProblem(t *rapid.T, maxOutputs int) problem {
 func newProblem(s drawn.Source, c *poly.Circuit, boxed bool) problem {
 	p := problem{Source: s, circuit: c}
 	var box [][2]rat.Rat
+	margins := []string{"0"}
+	if len(c.Vars()) <= 5 && s.IntN(3) == 0 { // a box far larger than the circuit's scale has coordinates of its own
+		margins = []string{"0", "1e6", "1e6", "1e17", "1e40", "1e400"}
+	}
+	margin := func() rat.Rat { return rat.MustParse(margins[s.IntN(len(margins))]) }
 	for j := 0; boxed && j < len(c.Vars()); j++ {
 		lo := rat.New(int64(s.Between(-6, 1)), int64(s.Between(1, 3)))
-		hi := lo.Add(rat.Int(int64(s.Between(0, 7))))
+		lo, hi := lo.Sub(margin()), lo.Add(rat.Int(int64(s.Between(0, 7)))).Add(margin())
 		box, p.opts.Box = append(box, [2]rat.Rat{lo, hi}), append(p.opts.Box, region.Interval{Lo: lo, Hi: hi})
 	}
 	p.cells = plain.Cells(c, box)

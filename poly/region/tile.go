@@ -181,15 +181,14 @@ func (t *tiler) perimeter(corners []cells.Vertex, arcs []arc) []Side {
 }
 
 func (t *tiler) fractions(v cells.Vertex) (x, y float64) {
+	var f, slack [2]float64
 	isSharp := func() bool {
-		near, radius := v.Near()
-		return 2*radius < maxTileError*near[0]
+		for j := range f {
+			f[j], slack[j] = v.NearFraction(j)
+		}
+		return max(slack[0], slack[1]) < maxTileError
 	}
-	var f [2]float64
-	if isSharp() || v.Sharpen() && isSharp() {
-		near, _ := v.Near()
-		f = [2]float64{(1 + near[1]/near[0]) / 2, (1 + near[2]/near[0]) / 2}
-	} else {
+	if sharp := isSharp() || v.Sharpen() && isSharp(); !sharp {
 		for j, exact := range v.Point() {
 			side := t.box.side(j)
 			f[j], _ = exact.Sub(side.Lo).Quo(side.Hi.Sub(side.Lo)).Float64()

@@ -75,6 +75,25 @@ func TestTilesKnowTheLayerOfEachWall(t *testing.T) {
 	}
 }
 
+func TestTilesOfAVastBox(t *testing.T) {
+	c := parser.MustParse("max(0, x - 1) + max(0, y - 2) + max(0, x + y + 7)")
+	for _, size := range []string{"1e9", "1e400"} {
+		r := rat.MustParse(size)
+		tiles := must(region.Tiles(t.Context(), c, false, region.Options{Box: region.Box{{Lo: r.Neg(), Hi: r.Mul(rat.Int(3))}}}))
+		var corners [][2]float64
+		for _, tile := range tiles {
+			for _, a := range tile.Sides {
+				corners = append(corners, [2]float64{math.Round(a.X*4e6) / 1e6, math.Round(a.Y*4e6) / 1e6})
+			}
+		}
+		slices.SortFunc(corners, func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) })
+		const want = "[[0 0] [0 1] [0 2] [0 4] [1 0] [1 1] [1 4] [2 0] [4 0] [4 1] [4 4]]"
+		if got := fmt.Sprint(slices.Compact(corners)); got != want || len(tiles) != 7 {
+			t.Errorf("%s: %d tiles have the corners %s, want 7 with %s", size, len(tiles), got, want)
+		}
+	}
+}
+
 func TestExtentHoldsEveryVertex(t *testing.T) {
 	c := parser.MustParse("max(0, x - 1/3) + max(0, y - 2) + max(0, x + y + 7)")
 	got, err := region.Extent(t.Context(), c, false, region.Options{})

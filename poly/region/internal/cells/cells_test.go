@@ -23,13 +23,15 @@ type trial struct {
 	radius  rat.Rat
 }
 
-func (tr trial) plan(t rapid.TB) *Plan {
+func (tr trial) plan(t rapid.TB) *Plan { return tr.planWithSimplexFrom(t, simplexDim) }
+
+func (tr trial) planWithSimplexFrom(t rapid.TB, dim int) *Plan {
 	t.Helper()
 	spec := Spec{Limit: 1e6}
 	if !tr.radius.IsZero() {
 		spec.Box = []Interval{{tr.radius.Neg(), tr.radius.Add(tr.radius)}}
 	}
-	p, err := NewPlan(tr.circuit, spec)
+	p, err := newPlan(tr.circuit, spec, dim)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,6 +115,23 @@ func TestFoldingMatchesTheOracle(t *testing.T) {
 	}
 }
 
+func TestAVastBoxIsZoomed(t *testing.T) {
+	zoomed := 0
+	for seed := range 42 {
+		s := drawn.Seeded(uint64(seed), flavours[seed%len(flavours)])
+		tr := trial{s.Network(s.Between(1, 2), 3, 4, 3, 1), rat.MustParse([]string{"1e6", "1e15", "1e320"}[seed%3])}
+		p := withEagerFolds(tr.plan(t))
+		if got := walkAll(p); !got.matches(tr.oracle()) {
+			t.Errorf("seed %d: %d cells differ from the oracle's", seed, got.found)
+		} else if !p.domain.cube {
+			zoomed++
+		}
+	}
+	if zoomed < 20 {
+		t.Errorf("only %d boxes were zoomed", zoomed)
+	}
+}
+
 func TestFoldingLeavesWideNetworksAlone(t *testing.T) {
 	for seed, flavour := range []drawn.Flavour{drawn.Ternary, drawn.Generic, drawn.Generic} {
 		tr := trial{drawn.Seeded(uint64(seed), flavour).Network(2, 12, 70, 70, 70, 1), rat.New(1, 8)}
@@ -136,8 +155,7 @@ func TestSimplexMatchesTheOracle(t *testing.T) {
 		s := drawn.NewSource(t)
 		for range 4 {
 			tr := trial{s.Circuit(s.Between(1, 3), 1), rat.Int(1)}
-			p := tr.plan(t)
-			if p.simplex = true; !walkAll(p).matches(tr.oracle()) {
+			if p := tr.planWithSimplexFrom(t, 1); !p.simplex || !walkAll(p).matches(tr.oracle()) {
 				t.Fatalf("wrong cells for %s", parser.Format(tr.circuit, parser.Classical))
 			}
 		}

@@ -110,6 +110,17 @@ func (v Vertex) NearPoint(x []float64) (err float64) {
 	return err
 }
 
+// NearFraction returns how far v lies along one free side of the box, from 0 to 1, and a bound on the error.
+func (v Vertex) NearFraction(axis int) (fraction, err float64) {
+	y, radius := v.Near()
+	lo, hi := near(v.w.domain.sides[axis].Lo), near(v.w.domain.sides[axis].Hi)
+	if y[0] < 0x1p-8 || math.IsInf(hi-lo, 0) { // the quotient's last bits would matter
+		return 0, math.Inf(1)
+	}
+	coordinate, err := v.dehomogenised(y[1+axis], radius)
+	return (coordinate - lo) / (hi - lo), err/(hi-lo) + 8*roundoff
+}
+
 // NearSlopes sets slopes to the gradient of a form from [Cell.NearOutput] in the circuit's inputs,
 // and returns a bound on the 1-norm of its error.
 func (p *Plan) NearSlopes(slopes, form []float64, slack float64) (err float64) {

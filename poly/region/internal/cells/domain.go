@@ -16,9 +16,12 @@ import (
 type Interval struct{ Lo, Hi rat.Rat }
 
 // A domain relates the circuit's inputs x to the coordinates y that the walk uses. A box becomes the cube
-// [−1, 1]ᵈ, less its fixed inputs. Without a box, directions that the circuit ignores may be left out.
+// [−1, 1]ᵈ, less its fixed inputs, unless it is [domain.zoomed]. Without a box, directions that the circuit
+// ignores may be left out.
 type domain struct {
 	boxed   bool
+	cube    bool
+	sides   []Interval    // of a box, in y
 	inputs  []poly.Affine // each x as a form in y
 	coords  []poly.Affine // each y as a form in x
 	ignored [][]rat.Rat   // the directions left out
@@ -31,18 +34,34 @@ func boxDomain(box []Interval, vars []string) (domain, error) {
 	if len(box) != len(vars) {
 		return domain{}, fmt.Errorf("the box has %d sides for %d inputs: give one side for each input, or one for all", len(box), len(vars))
 	}
-	d, half := domain{boxed: true, inputs: make([]poly.Affine, len(vars))}, rat.New(1, 2)
+	d, half := domain{boxed: true, cube: true, inputs: make([]poly.Affine, len(vars))}, rat.New(1, 2)
 	for j, side := range box {
 		if side.Lo.IsInf() || side.Hi.IsInf() || side.Lo.Cmp(side.Hi) > 0 {
 			return domain{}, fmt.Errorf("the box's side for %s is %v:%v, but needs finite ends, the lower one first", vars[j], side.Lo, side.Hi)
 		}
 		centre, radius := side.Lo.Add(side.Hi).Mul(half), side.Hi.Sub(side.Lo).Mul(half)
 		if d.inputs[j].Bias = centre; !radius.IsZero() {
-			d.inputs[j].Weights = []poly.Weight{{Node: poly.Node(len(d.coords)), Value: radius}}
-			d.coords = append(d.coords, poly.Affine{Weights: []poly.Weight{{Node: poly.Node(j), Value: radius.Inv()}}, Bias: centre.Quo(radius).Neg()})
+			d.addAxis(j, side, centre, radius)
 		}
 	}
 	return d, nil
+}
+
+// addAxis gives input j, which ranges over side, the coordinate (x − origin)/unit.
+func (d *domain) addAxis(j int, side Interval, origin, unit rat.Rat) {
+	d.inputs[j] = poly.Affine{Weights: []poly.Weight{{Node: poly.Node(len(d.coords)), Value: unit}}, Bias: origin}
+	d.coords = append(d.coords, poly.Affine{Weights: []poly.Weight{{Node: poly.Node(j), Value: unit.Inv()}}, Bias: origin.Quo(unit).Neg()})
+	d.sides = append(d.sides, Interval{side.Lo.Sub(origin).Quo(unit), side.Hi.Sub(origin).Quo(unit)})
+}
+
+// corner returns in integers the corner of a box that is at the upper end of the axes whose bits are set.
+func (d *domain) corner(upper int) []rat.Rat {
+	y := []rat.Rat{rat.Int(1)}
+	for j, side := range d.sides {
+		y = append(y, [2]rat.Rat{side.Lo, side.Hi}[upper>>j&1])
+	}
+	linalg.MakePrimitive(y)
+	return y
 }
 
 // wholeDomain returns all of space, in the inputs' own coordinates.

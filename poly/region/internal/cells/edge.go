@@ -131,13 +131,13 @@ func (s *vertexShape) between(at int32, p, q *forms.Probe, wall int) {
 //
 //	(Lr + 4S)‖D‖/|w·D| ≤ (Lr + 4S)(‖q − p‖ + rₚ + r_q)/(c − 5S/2 − L(rₚ + r_q))
 //
-// of m. Rounding adds under 8u to each coordinate. In a box no error has a constant part, so L leaves that out.
+// of m. Rounding adds under 8u to each coordinate. In a cube no error has a constant part, so L leaves that out.
 // With the 2-norm a radius grows by only the secant of the angle between the edge and the wall's normal.
 func (s *vertexShape) interpolate(at int32, edges []forms.Edge, wall int) (ok bool) {
 	wl, points := &s.w.walls[wall], s.points
 	s.w.kernels.Cut(wl.form[:cap(wl.form)], points, edges, int(at), s.stride)
 	slopes := wl.form
-	if s.w.domain.boxed {
+	if s.w.domain.cube {
 		slopes = slopes[1:]
 	}
 	const margin = 1 + 0x1p-20 // for the roundings in the radius itself

@@ -60,7 +60,9 @@ const roundoff = 0x1p-53
 const maxIntegralScale = 1 << 40
 
 // NewPlan prepares c.
-func NewPlan(c *poly.Circuit, spec Spec) (*Plan, error) {
+func NewPlan(c *poly.Circuit, spec Spec) (*Plan, error) { return newPlan(c, spec, simplexDim) }
+
+func newPlan(c *poly.Circuit, spec Spec, simplexFrom int) (*Plan, error) {
 	p := &Plan{circuit: c, spec: spec, scale: rat.Int(1)}
 	var err error
 	if len(spec.Box) > 0 {
@@ -76,7 +78,12 @@ func NewPlan(c *poly.Circuit, spec Spec) (*Plan, error) {
 	if p.dim = 1 + len(p.domain.coords); p.gates == nil || len(p.domain.ignored) > 0 {
 		p.gates = lower(c, &p.domain, spec)
 	}
-	p.simplex = p.domain.boxed && p.Dim() >= simplexDim
+	p.simplex = p.domain.boxed && p.Dim() >= simplexFrom
+	if p.domain.boxed && !p.simplex { // the simplex needs a cube
+		if zoomed, ok := p.domain.zoomed(p.gates); ok {
+			p.domain, p.gates = zoomed, lower(c, &zoomed, spec)
+		}
+	}
 	p.schedule()
 
 	gates := p.gates

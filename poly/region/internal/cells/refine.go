@@ -29,7 +29,7 @@ func (s *vertexShape) refine(p *forms.Probe) bool {
 		return false // rounded from the exact vertex
 	}
 	fixed := 0
-	if !s.w.domain.boxed {
+	if !s.w.domain.cube {
 		fixed = largest(pt.coords())
 	}
 	sv.y = append(sv.y[:0], pt.coords()...)

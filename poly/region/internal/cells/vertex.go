@@ -42,7 +42,7 @@ type vertexCell struct {
 type stackTop struct{ cells, probes, points, more int }
 
 // A point is a radius r, then coordinates y with 1/2 ≤ ‖y‖∞ ≤ 5/4. Some positive multiple of the exact vertex
-// is within r of y in the 2-norm, and r ≤ maxRadius. In a box, y₀ is 1 for both.
+// is within r of y in the 2-norm, and r ≤ maxRadius. In a cube, y₀ is 1 for both.
 // In the stack a point comes after its grain (see [vertexShape.grain]), and is padded with zeros.
 type point []float64
 
@@ -71,7 +71,9 @@ func newVertexShape(w *walker) *vertexShape {
 				y[1+j] = float64(corner>>j&1*2 - 1)
 				on.add(2*j + corner>>j&1)
 			}
-			add(y)
+			if add(y); !w.domain.cube {
+				s.setExact(s.probes[corner].Point, w.domain.corner(corner))
+			}
 		}
 	} else {
 		for wall := range w.dim {

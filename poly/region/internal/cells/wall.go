@@ -3,6 +3,9 @@ package cells
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tropic/tropic/internal/linalg"
 	"github.com/tropic/tropic/poly/region/internal/forms"
 	"github.com/tropic/tropic/rat"
 )
@@ -63,24 +66,28 @@ type wall struct {
 	exact       []rat.Rat // nil until needed
 }
 
-// addDomainWalls adds 1 ± yⱼ ≥ 0 for a box. All of space has y₀ ≥ 0 instead, and then yⱼ = 0 for each j, which is
-// no wall but pins down the vertices until some unit cuts the line along that axis.
+// addDomainWalls adds the lower and upper end of each side of a box. All of space has y₀ ≥ 0 instead, and then
+// yⱼ = 0 for each j, which is no wall but pins down the vertices until some unit cuts the line along that axis.
 func (w *walker) addDomainWalls() {
-	add := func(constant float64, axis int, slope float64) {
-		form := make([]float64, w.dim)
-		form[0] = constant
-		form[axis] += slope
-		norm := constant + math.Abs(slope)
-		exact, _ := rounded(form, 0, true)
-		w.walls = append(w.walls, wall{form: form, slack: w.bounds.gamma * norm, norm: norm, length: math.Sqrt(norm), side: 1, exact: exact})
+	add := func(constant rat.Rat, axis int, slope int64) {
+		ends := []rat.Rat{constant, rat.Int(slope)}
+		linalg.MakePrimitive(ends)
+		size := rat.Max(ends[0].Abs(), ends[1].Abs())
+		wl := wall{form: make([]float64, w.dim), exact: make([]rat.Rat, w.dim), side: 1}
+		for i, col := range []int{0, axis} {
+			wl.exact[col], wl.form[col] = ends[i], ratio(ends[i], size)
+		}
+		wl.norm = floats.Norm(wl.form, 1)
+		wl.slack, wl.length = w.bounds.gamma*wl.norm, math.Sqrt(wl.norm)*near(size)*(1+8*roundoff)
+		w.walls = append(w.walls, wl)
 	}
 	for axis := range w.dim {
 		switch {
 		case !w.domain.boxed:
-			add(0, axis, 1)
+			add(rat.Rat{}, axis, 1)
 		case axis > 0:
-			add(1, axis, 1)
-			add(1, axis, -1)
+			add(w.domain.sides[axis-1].Lo.Neg(), axis, 1)
+			add(w.domain.sides[axis-1].Hi, axis, -1)
 		}
 	}
 	w.domainWalls = len(w.walls)
